@@ -24,9 +24,18 @@ dependencies:
   - typer
   - rich
   - matplotlib-base
+  # Live
+  - pyzmq
   # Training
   - pytorch-cpu
   - onnx
+  - h5py
+  # Reports and studies
+  - pandas
+  - xarray
+  - plotly
+  - jinja2
+  - distributed
   # Checks
   - pytest
   - pytest-xdist
@@ -34,8 +43,13 @@ dependencies:
   - ruff
   - mypy
   - clang-format
+  - psutil
+  - scikit-build-core
+  - python-build
   - pip
   - pip:
       - sigmf>=1.14,<2
       - onnxscript
       - py3gpp
+      - pyargus
+      - playwright

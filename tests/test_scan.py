@@ -12,7 +12,8 @@ from hypothesis import strategies as st
 from scenes import add_band, shaped, white
 
 from gnuradio.rfsei.dsp.resample import resample, shift
-from gnuradio.rfsei.scan import Scanner
+from gnuradio.rfsei.scanner import Scanner
+from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.simulate.demo import NOISE_POWER, Placed, draw_where, render
 
@@ -51,7 +52,7 @@ def test_a_steady_cell_is_announced_then_rarely_checked_and_is_one_record(rng):
     analyser, excerpts = rfsei.Analyser(), []
     analyse = analyser.analyse
     analyser.analyse = lambda signal: excerpts.append(len(signal.samples) / signal.sample_rate) or analyse(signal)
-    scanner = Scanner(DetectorSettings(rate), analyser)
+    scanner = Scanner(Sensor(DetectorSettings(rate)), analyser)
     (opened,) = scanner.push(samples)
     (closed,) = scanner.end_segment()
     assert (opened.state, closed.state, opened.signal_id) == ("open", "closed", closed.signal_id)
@@ -131,7 +132,7 @@ def test_memory_does_not_grow_with_the_stream(rng):
     add_band(rng, samples, rate, 2e5, 50e3, 15)
     for start_s in np.arange(0.01, 0.5, 0.05):
         add_band(rng, samples, rate, -2e5, 50e3, 15, start_s, 0.005)
-    scanner, used, count = Scanner(DetectorSettings(rate)), [], 0
+    scanner, used, count = Scanner(Sensor(DetectorSettings(rate))), [], 0
     tracemalloc.start()
     for _ in range(24):
         count += sum(record.state == "closed" for record in scanner.push(samples))

@@ -12,7 +12,8 @@ from gnuradio.rfsei.classify.examples import PRESENT_SHARE, detect, transmitted_
 from gnuradio.rfsei.classify.hybrid import Analyser
 from gnuradio.rfsei.classify.model import UNKNOWN
 from gnuradio.rfsei.dsp.levels import mean_power
-from gnuradio.rfsei.scan import Scanner
+from gnuradio.rfsei.scanner import Scanner
+from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.signal import BRIEF_KINDS, REPORTED_KINDS, Signal
 from gnuradio.rfsei.simulate.channel import noise
@@ -88,7 +89,7 @@ def time_networks(models: dict[str, StandardsCnn], seed: int) -> dict[str, list[
 
 
 def _proved(reception: Reception, analyser: Analyser) -> list[str]:
-    scanner = Scanner(DetectorSettings(reception.sample_rate), analyser)
+    scanner = Scanner(Sensor(DetectorSettings(reception.sample_rate)), analyser)
     records = [*scanner.push(reception.samples), *scanner.end_segment()]
     return sorted({record.label for record in records} - {UNKNOWN})
 

@@ -17,3 +17,10 @@ class Arch(StrEnum):
 
     DEFAULT = "default"
     PAPER = "paper"
+
+
+class Device(StrEnum):
+    """Where a network is fitted."""
+
+    CPU = "cpu"
+    CUDA = "cuda"

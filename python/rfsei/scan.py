@@ -1,66 +1,20 @@
-"""The whole path from samples to records, which `rfsei scan` and the scanner block both drive."""
+"""Scan a recording, or an array of samples."""
 
-from collections import deque
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 
 import numpy as np
 
 from .arrays import Samples
-from .classify.hybrid import Analyser, Analysis
-from .classify.ledger import Ledger
+from .classify.hybrid import Analyser
 from .defaults import FALSE_ALARM_RATE, FFT_SIZE
 from .errors import SettingError
 from .record import Record
 from .recordings import Recording
+from .scanner import Identify, Scanner
 from .sensing.sensor import Sensor
 from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
-
-WORKERS = 2
-
-
-class Scanner:
-    """Signals are analysed on worker threads but entered in order, so the records depend on the samples alone."""
-
-    def __init__(self, settings: DetectorSettings, analyser: Analyser | None = None, lossless: bool = True) -> None:
-        self.sensor = Sensor(settings, lossless=lossless)
-        self._analyser = analyser or Analyser()
-        self._ledger = Ledger()
-        self._workers = ThreadPoolExecutor(WORKERS, "rfsei")
-        self._pending: deque[Future[Analysis]] = deque()
-
-    def start_segment(self, tuning: Tuning) -> None:
-        self.sensor.start_segment(tuning)
-
-    def push(self, samples: Samples) -> Iterator[Record]:
-        """Scan the samples as the iterator is run, and yield the records that are ready."""
-        while len(samples):
-            samples = samples[self.sensor.push(samples) :]
-            yield from self._advance()
-
-    def end_segment(self) -> Iterator[Record]:
-        """Yield every record that is still to come."""
-        self.sensor.end_segment()
-        yield from self._advance()
-        while self._pending:
-            yield from self._enter_next()
-
-    def _advance(self) -> Iterator[Record]:
-        while True:
-            while self._pending and self._pending[0].done():
-                yield from self._enter_next()
-            for signal in self.sensor.signals():
-                self._pending.append(self._workers.submit(self._analyser.analyse, signal))
-            if not self.sensor.waiting:
-                return
-            yield from self._enter_next()
-
-    def _enter_next(self) -> list[Record]:
-        records, receipt = self._ledger.enter(self._pending.popleft().result())
-        self.sensor.acknowledge(receipt)
-        return records
 
 
 class Scan:
@@ -73,9 +27,12 @@ class Scan:
         *,
         fft_size: int = FFT_SIZE,
         false_alarm_rate: float = FALSE_ALARM_RATE,
+        identify: Identify | None = None,
     ) -> None:
         self._recording = recording
-        self._scanner = Scanner(DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate), analyser)
+        self._scanner = Scanner(
+            Sensor(DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate)), analyser, identify
+        )
 
     def records(self, progress: Callable[[int], object] = lambda count: None) -> Iterator[Record]:
         """Yield each record as soon as its signal has ended. `progress` is given the length of each chunk scanned."""
@@ -107,7 +64,7 @@ def scan_samples(
     samples: Samples, sample_rate: float, frequency_hz: float | None = None, analyser: Analyser | None = None
 ) -> list[Record]:
     """Return the records of an array of complex samples."""
-    scanner = Scanner(DetectorSettings(sample_rate), analyser)
+    scanner = Scanner(Sensor(DetectorSettings(sample_rate)), analyser)
     scanner.start_segment(Tuning(frequency_hz=frequency_hz))
     if np.ndim(samples) != 1:
         raise SettingError(f"samples have the shape {np.shape(samples)}, but must be one channel in one dimension")

@@ -62,7 +62,7 @@ def test_threads_get_the_same_scores(cnn, rng):
 
 def test_scoring_needs_no_training_package():
     script = (
-        "import sys; from gnuradio.rfsei.classify.cnn import StandardsCnn; import gnuradio.rfsei.cli.train;"
+        "import sys; from gnuradio.rfsei.classify.cnn import StandardsCnn; import gnuradio.rfsei.cli.train_standards;"
         "StandardsCnn(); print({'torch', 'onnx', 'scipy.signal'} & set(sys.modules))"
     )
     result = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True)

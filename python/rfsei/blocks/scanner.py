@@ -6,7 +6,8 @@ from ..arrays import Samples
 from ..classify.hybrid import Analyser
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
 from ..record import Record
-from ..scan import Scanner
+from ..scanner import Scanner
+from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
 from ..sensing.tuning import Tuning
 from .pdus import RECORDS, record_to_pdu
@@ -33,7 +34,7 @@ class scanner(StreamInput):
     ) -> None:
         super().__init__("scanner", sample_rate, frequency)
         settings = DetectorSettings(self.sample_rate, fft_size, false_alarm_rate)
-        self._scanner = Scanner(settings, Analyser(mode, top, model, labels), lossless)
+        self._scanner = Scanner(Sensor(settings, lossless=lossless), Analyser(mode, top, model, labels))
         self.message_port_register_out(RECORDS)
 
     @property

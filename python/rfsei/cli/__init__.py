@@ -2,24 +2,41 @@
 
 import os
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from typing import Annotated
 
 import typer
 
 from .. import __version__
 from ..errors import RfseiError
-from .demo import demo
-from .doctor import doctor
-from .scan import scan
-from .simulate import app as simulate_commands
-from .train import app as train_commands
+from ..extras import missing_extra
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(scan)
-app.command()(demo)
-app.command()(doctor)
-app.add_typer(simulate_commands, name="simulate")
-app.add_typer(train_commands, name="train")
+# Each has a module of its name, with a function of that name.
+COMMANDS = (
+    *("demo", "scan", "live", "capture", "survey", "report", "calibrate"),
+    *("export", "identify", "enroll", "evaluate", "study", "confusion", "doctor"),
+    *("simulate scene", "simulate standards", "simulate fleet", "train emitters", "train standards"),
+)
+GROUPS = {"simulate": "Write simulated signals as labelled SigMF.", "train": "Train a model."}
+
+
+def _application() -> typer.Typer:
+    root = typer.Typer(
+        no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
+    )
+    groups = {name: typer.Typer(help=summary, no_args_is_help=True) for name, summary in GROUPS.items()}
+    for command in COMMANDS:
+        group, _, name = command.rpartition(" ")
+        function = command.replace(" ", "_")
+        if find_spec(f".{function}", __name__):
+            groups.get(group, root).command(name)(getattr(import_module(f".{function}", __name__), function))
+    for name, commands in groups.items():
+        root.add_typer(commands, name=name)
+    return root
+
+
+app = _application()
 
 
 def _print_version(asked: bool) -> None:
@@ -43,6 +60,8 @@ def main() -> None:
         app(prog_name="rfsei")
     except RfseiError as error:
         sys.exit(f"rfsei: {error}")
+    except ModuleNotFoundError as error:
+        sys.exit(f"rfsei: {missing_extra(error)}")
     except OSError as error:  # files have their own messages, so this is standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
         sys.exit(f"rfsei: cannot write the results: {error.strerror or error}")

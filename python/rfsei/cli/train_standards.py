@@ -1,14 +1,13 @@
-"""rfsei train"""
+"""rfsei train standards"""
 
 import math
 import sys
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..defaults import Arch
+from ..defaults import Arch, Device
 from ..errors import RfseiError
 from ..files import check_writable, write_atomically
 from ..record import UNKNOWN
@@ -24,21 +23,8 @@ DEFAULT_EPOCHS = 12
 FEWEST_STEPS = 200  # of the optimiser, which a small set reaches only with more epochs
 STAND_IN_SCENES = 60  # of unknown signals, for recordings that label too few
 
-app = typer.Typer(help="Train a model.", no_args_is_help=True)
 
-
-class Device(StrEnum):
-    CPU = "cpu"
-    CUDA = "cuda"
-
-
-@app.callback()
-def main() -> None:
-    """Train a model."""
-
-
-@app.command()
-def standards(
+def train_standards(
     out: Annotated[Path, typer.Option(metavar="MODEL.onnx", help="The model to write.")],
     data: Annotated[
         list[Path] | None, typer.Argument(metavar="[DATA]...", help="SigMF with core:label annotations, or folders.")
@@ -64,14 +50,10 @@ def standards(
     if out.is_file() and not force:
         raise RfseiError(f"{out}: already exists. Choose another name, or replace it with --force.")
     check_writable(out, overwrite=force)
-    try:
-        from ..classify import training
-    except ModuleNotFoundError as error:
-        raise RfseiError(
-            f"Training needs the Python package {error.name}, which is not installed. Install it, or use ./run."
-        ) from error
     from rich.console import Console
     from rich.progress import Progress
+
+    from ..classify import training
 
     training.check_device(device)
     console = Console(stderr=True)
