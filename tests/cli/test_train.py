@@ -5,17 +5,17 @@ from typer.testing import CliRunner
 
 from gnuradio.rfsei import classify
 from gnuradio.rfsei.classify.cnn import StandardsCnn
-from gnuradio.rfsei.cli import train
+from gnuradio.rfsei.cli import app, main, train_standards
 from gnuradio.rfsei.errors import RfseiError
 
 
 def run(*arguments):
-    return CliRunner().invoke(train.app, ["standards", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(app, ["train", "standards", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.mark.parametrize("arch", ["default", "paper"])
 def test_force_replaces_a_file_with_a_model_of_the_listed_standards(tmp_path, monkeypatch, arch):
-    monkeypatch.setattr(train, "PACKAGES", {"ble": "ble"})
+    monkeypatch.setattr(train_standards, "PACKAGES", {"ble": "ble"})
     out = tmp_path / "model.onnx"
     out.write_text("old")
     result = run("--out", out, "--scenes", 16, "--epochs", 1, "--arch", arch, "--force")
@@ -41,8 +41,9 @@ def test_a_missing_package_is_named(tmp_path, monkeypatch):
     monkeypatch.delattr(classify, "training", raising=False)
     monkeypatch.delitem(sys.modules, "gnuradio.rfsei.classify.training", raising=False)
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(RfseiError, match="package torch"):
-        run("--out", tmp_path / "model.onnx")
+    monkeypatch.setattr(sys, "argv", ["rfsei", "train", "standards", "--out", str(tmp_path / "model.onnx")])
+    with pytest.raises(SystemExit, match=r'package torch.*pip install "\.\[train\]"'):
+        main()
 
 
 def test_a_missing_gpu_is_found_before_training(tmp_path, monkeypatch):
