@@ -1,0 +1,89 @@
+"""What every radio offers. It needs neither GNU Radio nor a driver to import."""
+
+import math
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import Self
+
+from ..arrays import Samples
+from ..errors import RfseiError, require_range
+from ..sensing.tuning import Tuning
+
+Range = tuple[float, float]
+
+
+class RadioError(RfseiError):
+    """No radio was found, or it refused a setting."""
+
+
+class RadioLostError(RadioError):
+    """The radio worked, and then went away. Opening it again may succeed."""
+
+
+@dataclass(frozen=True)
+class RadioSettings:
+    """What the user asks for. None leaves the choice to the radio."""
+
+    radio: str = "auto"
+    frequency_hz: float | None = None
+    sample_rate: float | None = None
+    gain_db: float | None = None
+    ppm: float = 0.0  # how fast the radio's oscillator runs
+    antenna: str | None = None
+    channels: int = 1
+
+    def __post_init__(self) -> None:
+        require_range("frequency", self.frequency_hz or 0, 0, 1e12)
+        require_range("gain", self.gain_db or 0, -100, 200)
+        require_range("ppm", self.ppm, -1000, 1000)
+        require_range("channels", self.channels, 1, 64)
+        if self.sample_rate is not None:
+            require_range("rate", self.sample_rate, 1, 1e9)
+
+
+@dataclass(frozen=True, eq=False)
+class Chunk:
+    """Unbroken samples at one frequency and rate. They are the reader's to keep."""
+
+    samples: Samples  # (count,) from one channel; (channels, count) from several
+    tuning: Tuning  # of the first sample; its position counts the samples that the radio has delivered
+    sample_rate: float
+    starts_segment: bool = False  # it is the first, or follows a retune, a change of rate or a gap
+    lost: int | None = 0  # samples that the radio lost just before it; None if it cannot tell how many
+
+    def __len__(self) -> int:
+        return int(self.samples.shape[-1])
+
+
+class Radio(ABC):
+    """A receiver that is already streaming. One thread at a time may use it."""
+
+    name: str  # for people, such as "USRP B210 (serial 31F59A2)"
+    sample_rate: float
+    frequency_hz: float | None = None
+    gain_db: float | None = None
+    channels: int = 1
+    frequency_range: Range | None = None  # None if it cannot be tuned from here
+    rate_range: Range = (0.0, math.inf)
+    usable_fraction: float = 0.8  # of the sample rate; outside it, the radio's filters roll off
+
+    @abstractmethod
+    def read(self) -> Chunk | None:
+        """Return the next samples, which may be none after a short wait, or None when the stream has ended.
+
+        A radio that is not read in time loses samples, and says so in the next chunk.
+        """
+
+    def tune(self, frequency_hz: float) -> None:
+        """Retune. Every later chunk is from the new frequency, after the oscillator has settled."""
+        raise RadioError(f"{self.name} cannot be tuned from here. Tune it where its samples come from.")
+
+    @abstractmethod
+    def close(self) -> None:
+        """Stop streaming and release the radio, even if it has gone away."""
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
