@@ -1,0 +1,96 @@
+"""A batch of nearly identical radios, recorded as labelled SigMF."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import sigmf
+from sigmf import keys
+
+from ..arrays import Samples
+from ..errors import require_choice, require_range
+from ..files import PathLike, atomic_path, writing_errors
+from ..recordings.extension import EXTENSIONS
+from ..recordings.metadata import Fields, dump_json
+from ..recordings.writing import pair_paths
+from .fleet_hardware import FREQUENCY_HZ, MODULATIONS, SAMPLE_RATE, Radio, Receiver
+from .truth import SIMULATED_KEY, check_pair_writable
+
+FRAME_LENGTH = 128
+TAKES = 10  # per receiver, so that whole recordings can be held out 80/10/10
+FULL_SCALE = 1 << 15
+
+
+@dataclass(frozen=True, kw_only=True)
+class Fleet:
+    radios: int = 64
+    receivers: int = 4
+    bursts: int = 20  # of each radio, at each receiver
+    frames: int = 244  # in a burst
+    gap: int = 2048  # samples of noise before each burst
+    modulations: tuple[str, ...] = MODULATIONS
+    seed: int = 0  # of the hardware
+    day: int = 0  # the same hardware sends other bursts on another day
+
+    def __post_init__(self) -> None:
+        for name, most in (("radios", 10_000), ("receivers", 100), ("bursts", 100_000), ("frames", 10_000)):
+            require_range(name, getattr(self, name), 1, most)
+        require_range("gap", self.gap, 0, 10**7)
+        for modulation in self.modulations or ("",):
+            require_choice("modulation", modulation, list(MODULATIONS))
+
+    def take(self, receiver: int, take: int) -> Iterator[tuple[str, str, Samples]]:
+        """Yield the radio, the modulation, and the samples with their gap, of each burst in one recording."""
+        listener = Receiver.draw(receiver, self.seed)
+        rng = np.random.default_rng([self.seed, 3, self.day, receiver, take])
+        for _ in range(take, self.bursts, TAKES):
+            for number in rng.permutation(self.radios):
+                radio, modulation = Radio.draw(number, self.seed), str(rng.choice(self.modulations))
+                burst = radio.transmit(rng, modulation, self.frames * FRAME_LENGTH)
+                yield radio.name, modulation, listener.receive(rng, burst, self.gap)
+
+    def write(
+        self, folder: PathLike, overwrite: bool = False, on_burst: Callable[[], object] = lambda: None
+    ) -> list[Path]:
+        """Write up to ten recordings per receiver, each with every radio in it, and return their metadata files."""
+        with writing_errors(folder):
+            Path(folder).mkdir(parents=True, exist_ok=True)
+        paths = {
+            (receiver, take): Path(folder, f"day{self.day}_take{take}_rx{receiver}")
+            for take in range(min(TAKES, self.bursts))
+            for receiver in range(self.receivers)
+        }
+        for path in paths.values():
+            check_pair_writable(path, overwrite)
+        return [self._write_take(path, *which, on_burst) for which, path in paths.items()]
+
+    def _write_take(self, path: Path, receiver: int, take: int, on_burst: Callable[[], object]) -> Path:
+        meta_path, data_path = pair_paths(path)
+        annotations, end = [], 0
+        with atomic_path(meta_path) as meta, atomic_path(data_path) as data, data.open("wb") as file:
+            for name, modulation, samples in self.take(receiver, take):
+                file.write(np.rint(samples.view(np.float32) * FULL_SCALE).astype("<i2").data)
+                span = {keys.SAMPLE_START_KEY: end + self.gap, keys.SAMPLE_COUNT_KEY: len(samples) - self.gap}
+                annotations.append({**span, keys.LABEL_KEY: name, "rfsei:modulation": modulation})
+                end += len(samples)
+                on_burst()
+            meta.write_bytes(dump_json(self._document(receiver, annotations)))
+        return meta_path
+
+    def _document(self, receiver: int, annotations: list[Fields]) -> Fields:
+        return {
+            "global": {
+                keys.DATATYPE_KEY: "ci16_le",
+                keys.SAMPLE_RATE_KEY: SAMPLE_RATE,
+                keys.VERSION_KEY: sigmf.__specification__,
+                keys.RECORDER_KEY: "gr-rfsei",
+                keys.DESCRIPTION_KEY: f"Simulated by rfsei simulate fleet: {self.radios} radios, seed {self.seed}",
+                keys.EXTENSIONS_KEY: [{"name": "rfsei", "version": EXTENSIONS["rfsei"], "optional": True}],
+                SIMULATED_KEY: True,
+                "rfsei:receiver": Receiver.draw(receiver, self.seed).name,
+                "rfsei:day": self.day,
+            },
+            "captures": [{keys.SAMPLE_START_KEY: 0, keys.FREQUENCY_KEY: FREQUENCY_HZ}],
+            "annotations": annotations,
+        }
