@@ -17,6 +17,9 @@ Kind = Literal["burst", "fringe", "carrier", "probe"]
 BRIEF_KINDS = ("burst", "fringe")
 REPORTED_KINDS = ("burst", "carrier")  # these give a record even without a proof
 
+# A proved label, with the offset of a cell's sync signals from the tuned frequency, or None for packets.
+Beacon = tuple[str, float | None]
+
 LONGEST_PACKET_S = 0.018  # excerpts overlap by this, so that a packet cut by one is whole in the next
 
 # Resource blocks that are boosted, beamformed or less faded than a cell's sync signals are still the cell's.
@@ -46,6 +49,8 @@ class Signal:
     excerpt_start: int  # where `samples` begin and end
     excerpt_stop: int
     scores: Mapping[str, float] | None = None  # the CNN's, by label
+    beacons: tuple[Beacon, ...] = ()  # if there are any, only these are checked again, and nothing else is searched for
+    hurried: bool = False  # time is short, so only the CNN's two best standards are tried
 
     @property
     def frequency_hz(self) -> float | None:
@@ -112,11 +117,16 @@ class Receipt:
     cells: tuple[Footprint, ...] = ()
     packets: tuple[Footprint, ...] = ()
     promising: bool = False  # a verifier found sync but no proof, so another excerpt may succeed
+    beacons: tuple[Beacon, ...] = ()  # of what this excerpt proved
 
     def merged(self, other: "Receipt | None") -> "Receipt":
         """Join the receipts of several classifiers for one signal."""
         if other is None:
             return self
         return Receipt(
-            self.signal_id, self.cells + other.cells, self.packets + other.packets, self.promising or other.promising
+            self.signal_id,
+            self.cells + other.cells,
+            self.packets + other.packets,
+            self.promising or other.promising,
+            self.beacons + other.beacons,
         )

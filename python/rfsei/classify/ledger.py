@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from ..dsp.levels import to_db
 from ..record import Record
-from ..signal import BRIEF_KINDS, LONGEST_PACKET_S, REPORTED_KINDS, Footprint, Receipt, Signal
+from ..signal import BRIEF_KINDS, LONGEST_PACKET_S, REPORTED_KINDS, Beacon, Footprint, Receipt, Signal
 from ..standards import standard
 from ..standards.base import Finding, Stage
 from .cells import SAME_CENTRE_HZ, Cells
@@ -47,7 +47,8 @@ class Ledger:
         records += self._unknowns(unknown, findings, signal)
         promising = not findings and verdict.stage > Stage.NO_SYNC
         footprints = tuple(map(Footprint.of, packets))
-        return records, Receipt(signal.signal_id, self._cells.of_track(signal.signal_id), footprints, promising)
+        own_cells = self._cells.of_track(signal.signal_id)
+        return records, Receipt(signal.signal_id, own_cells, footprints, promising, _beacons(proved))
 
     def _new_packets(self, packets: list[Record], signal: Signal) -> list[Record]:
         records = []
@@ -90,6 +91,15 @@ class Ledger:
     def _is_accounted_for(self, record: Record, signal: Signal) -> bool:
         place = Footprint.of(record)
         return self._cells.account_for(place, signal.kind in BRIEF_KINDS) or self._recent.account_for(place)
+
+
+def _beacons(proved: list[tuple[Finding, Record]]) -> tuple[Beacon, ...]:
+    beacons = (
+        (record.label, None if finding.identity is None else record.offset_hz)
+        for finding, record in proved
+        if record.proof
+    )
+    return tuple(dict.fromkeys(beacons))
 
 
 def _has_drifted(known: Record, signal: Signal) -> bool:
