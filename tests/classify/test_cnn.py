@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -11,11 +12,13 @@ from hypothesis import strategies as st
 
 from gnuradio.rfsei.classify.cnn import SHIPPED_MODEL, StandardsCnn
 from gnuradio.rfsei.classify.examples import labelled_excerpts
+from gnuradio.rfsei.classify.model import known_excerpt
 from gnuradio.rfsei.errors import RfseiError
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards import PACKAGES
 from gnuradio.rfsei.standards.base import Excerpt
 
+FORMATS = Path(__file__).parents[1] / "formats"
 NR = {"nr_dl", "nr_ul"}  # the CP-OFDM uplink has the waveform of a downlink's data
 
 
@@ -112,3 +115,14 @@ def test_a_cut_file_is_refused_quietly(tmp_path, capfd, length):
 def test_a_missing_file_is_named(tmp_path):
     with pytest.raises(RfseiError, match=r"absent\.onnx: cannot be read"):
         StandardsCnn(tmp_path / "absent.onnx")
+
+
+@pytest.mark.parametrize(
+    ("arch", "burst", "whole"),
+    [("default", [0.41945, 0.55830], [0.47073, 0.45330]), ("paper", [0.51469, 0.49305], [0.53999, 0.47614])],
+)
+def test_stored_version_1_models_score_as_they_did(arch, burst, whole):
+    stored, excerpt = StandardsCnn(FORMATS / f"standards-v1-{arch}.onnx"), known_excerpt()
+    assert (stored.classes, stored.arch) == (("nbiot", "ble"), arch)
+    for each, expected in ((Excerpt(excerpt.samples[:3000], 20e6, 16e6), burst), (excerpt, whole)):
+        assert list(stored.scores(each).values()) == pytest.approx(expected, abs=1e-4)

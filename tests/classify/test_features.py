@@ -5,11 +5,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnuradio.rfsei.classify import paper_features
-from gnuradio.rfsei.classify.activity import active_span
 from gnuradio.rfsei.classify.architectures import INPUTS
-from gnuradio.rfsei.classify.features import FACTS, POINTS, ROWS, features
-from gnuradio.rfsei.classify.timeline import STEP_S, TRACKS, timeline
+from gnuradio.rfsei.classify.features import FACTS, POINTS, ROWS, STEPS, TRACKS, features
+from gnuradio.rfsei.dsp.levels import unit_power
 from gnuradio.rfsei.dsp.resample import resample
+from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.base import Excerpt, Waveform
 from gnuradio.rfsei.standards.nr.carrier import Carrier
@@ -24,10 +24,35 @@ def fact(excerpt, name):
     return features(excerpt)[FACTS.index(name) - len(FACTS)]
 
 
+def middles(values):
+    return np.sort(values)[np.arange(1, 2 * POINTS, 2) * len(values) // (2 * POINTS)]
+
+
 def prefixed_noise(rng, rate, useful, prefix, count):
     symbols = np.fft.ifft(noise(rng, count * useful).reshape(count, -1) * (np.abs(np.fft.fftfreq(useful)) < 0.3))
     samples = np.hstack((symbols[:, -prefix:], symbols)).ravel() * np.sqrt(useful / 0.6)
     return Waveform(samples.astype(np.complex64), rate, 0.6 * rate, {})
+
+
+@pytest.mark.parametrize("count", [300, 1024, 3001])
+def test_rows_match_numpy(rng, count):
+    samples = np.exp(2j * np.pi * rng.normal(0.1, 0.05, count).cumsum()) * rng.uniform(0.97, 1.03, count)
+    excerpt = Excerpt(samples.astype(np.complex64), 5e6, 2.5e6)
+    window = unit_power(samples[kernels.active_span(excerpt.samples)])
+    size, stride = 1 << (count - 1).bit_length(), 1 + count // 2048
+    powers, squared = np.abs(np.fft.fft([window, window**2], size)) ** 2 / len(window)
+    lags = np.abs(np.fft.ifft(powers)) ** 0.5
+    turns = window[1:] * window[:-1].conj()
+    expected = {
+        "spectrum": np.log10(np.fft.fftshift(powers).reshape(POINTS, -1).mean(1) + 1e-5),
+        "squared_spectrum": np.log10(np.fft.fftshift(squared).reshape(POINTS, -1).max(1) + 1e-5),
+        "amplitudes": middles(np.abs(window[::stride])),
+        "frequencies": np.arcsinh(2.5 * middles(np.angle(turns[::stride] / turns.mean()))),
+    }
+    for name, values in expected.items():
+        np.testing.assert_allclose(row(excerpt, name), values, atol=2e-3, err_msg=name)
+    below = (0.2e-6 * np.arange(1, POINTS + 1) * 5e6).astype(int)
+    np.testing.assert_allclose(row(excerpt, "wifi_lags"), np.maximum(lags[below], lags[below + 1]), atol=2e-3)
 
 
 @pytest.mark.parametrize("rate", [10e6, 20e6, 25e6, 56e6])
@@ -60,7 +85,7 @@ def test_idle_time_is_no_part_of_the_duration(rng):
 def test_a_weak_bursts_start_is_found_in_long_noise(rng):
     samples = noise(rng, 60_000)
     samples[31_111:36_000] += noise(rng, 4889, 2.5)
-    span, _ = active_span(samples)
+    span = kernels.active_span(samples)
     assert span.start == pytest.approx(31_111, abs=20)
     assert span.stop == pytest.approx(36_000, abs=250)
 
@@ -69,8 +94,9 @@ def test_a_weak_bursts_start_is_found_in_long_noise(rng):
 @pytest.mark.parametrize(("spacing_hz", "track"), [(15_000, "comb_30k"), (30_000, "comb_60k")])
 def test_nr_pilots_show_as_a_comb_in_the_third_symbol(rng, rate, spacing_hz, track):
     waveform = nr.transmit(rng, nr.Grant(carrier=Carrier(spacing_hz, 20, 2e9), spread=False, additional_pilots=0))
-    comb = timeline(resample(waveform.samples, waveform.sample_rate, rate), rate)[TRACKS.index(track)]
-    symbol_steps = 15e3 / spacing_hz / 14e3 / STEP_S
+    excerpt = Excerpt(resample(waveform.samples, waveform.sample_rate, rate), rate, waveform.bandwidth_hz)
+    comb = features(excerpt)[len(ROWS) * POINTS + TRACKS.index(track) * STEPS :][:STEPS]
+    symbol_steps = 60e3 / spacing_hz
     assert comb.argmax() == pytest.approx(2 * symbol_steps, abs=1.01)
     assert comb.max() > 0.45 > 2 * np.median(comb[: round(14 * symbol_steps)])
 

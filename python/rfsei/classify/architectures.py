@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from ..arrays import Floats
 from ..defaults import Arch
 from ..standards.base import Excerpt
-from . import features, paper_features, timeline
+from . import features, paper_features
 
 
 @dataclass(frozen=True)
@@ -23,8 +23,8 @@ INPUTS = {
         {
             "rows": list(features.ROWS),
             "points": features.POINTS,
-            "tracks": list(timeline.TRACKS),
-            "steps": timeline.STEPS,
+            "tracks": list(features.TRACKS),
+            "steps": features.STEPS,
             "facts": list(features.FACTS),
         },
     ),

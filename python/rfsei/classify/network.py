@@ -6,8 +6,7 @@ import torch
 from torch import Tensor, nn
 
 from . import paper_features
-from .features import FACTS, POINTS, ROWS
-from .timeline import STEPS, TRACKS
+from .features import FACTS, POINTS, ROWS, STEPS, TRACKS
 
 KERNELS = (3, 7)
 FILTERS, PAPER_FILTERS = (12, 16, 16), (8, 16, 16)  # per branch, in each block

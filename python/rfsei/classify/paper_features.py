@@ -11,7 +11,6 @@ from ..arrays import Floats
 from ..dsp.levels import unit_power
 from ..native import kernels
 from ..standards.base import Excerpt
-from .activity import active_span
 
 ROWS = ("spectrum", "autocorrelation", "amplitude")
 POINTS = 2048
@@ -25,10 +24,10 @@ def features(excerpt: Excerpt) -> Floats:
     """Return SIZE values from the signal's first millisecond. A shorter signal is padded with zeros."""
     count = min(math.ceil(WINDOW_S * excerpt.sample_rate), MOST_SAMPLES)
     with np.errstate(all="ignore"):
-        window = unit_power(excerpt.samples[active_span(excerpt.samples)[0]][:count])
+        window = unit_power(excerpt.samples[kernels.active_span(excerpt.samples)][:count])
         size = 1 << count.bit_length()
-        spectrum = kernels.power_spectra(window[None], size)[0] / len(window)
-        lags = kernels.power_spectra(spectrum[None], size)[0, : count // 2 + 1] ** 0.25
+        spectrum = kernels.power_spectrum(window, size) / len(window)
+        lags = kernels.power_spectrum(spectrum, size)[: count // 2 + 1] ** 0.25
         amplitudes = np.pad(np.abs(window), (0, count - len(window)))
         rows = np.array(
             (np.log(_means(np.fft.fftshift(spectrum)) + FLOOR), _pooled(np.maximum, lags), _means(amplitudes))

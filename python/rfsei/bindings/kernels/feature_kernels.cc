@@ -1,43 +1,39 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "binding.h"
 
-#include <gnuradio/rfsei/fft.h>
+#include <gnuradio/rfsei/activity.h>
+#include <gnuradio/rfsei/features.h>
 #include <gnuradio/rfsei/moments.h>
-
-#include <volk/volk.h>
 
 namespace gr::rfsei
 {
 namespace
 {
 
-// Pads or cuts each row to `size`, transforms it, and lets `store` write the result.
-template <typename Out, typename Store>
-array<Out> transform_rows(const array<sample>& rows, size_t size, Store store)
+series whole(const array<sample>& samples)
 {
-    require(rows.ndim() == 2, "the series are the rows of a matrix");
-    const size_t count = rows.shape(0), length = rows.shape(1);
-    fft forward(size, fft::forward);
-    array<Out> out({count, size});
-    without_gil([&] {
-        for (size_t row = 0; row < count; row++) {
-            forward.load(rows.data() + row * length, length, 0);
-            forward.execute();
-            store(forward.out(), out.mutable_data() + row * size);
-        }
-    });
-    return out;
+    return {samples.data(), size_t(samples.size())};
 }
 
-const binding bind_spectra([](py::module_& module) {
-    module.def("spectra", [](const array<sample>& rows, size_t size) {
-        return transform_rows<sample>(
-            rows, size, [&](const sample* bins, sample* out) { std::copy_n(bins, size, out); });
+const binding bind_features([](py::module_& module) {
+    module.def("features", [](const array<sample>& samples, double rate, double bandwidth_hz) {
+        array<float> out(features::size);
+        without_gil(
+            [&] { features::extract(whole(samples), rate, bandwidth_hz, out.mutable_data()); });
+        return out;
     });
-    module.def("power_spectra", [](const array<sample>& rows, size_t size) {
-        return transform_rows<float>(rows, size, [&](const sample* bins, float* out) {
-            volk_32fc_magnitude_squared_32f(out, bins, size);
-        });
+    module.def("active_span", [](const array<sample>& samples) {
+        const activity found = without_gil([&] { return find_activity(whole(samples)); });
+        return py::slice(found.start, found.stop, 1);
+    });
+    module.def("power_spectrum", [](const array<sample>& samples, size_t size) {
+        const auto powers = without_gil([&] { return power_spectrum(whole(samples), size); });
+        return array<float>(size, powers.data());
+    });
+    module.def("quantiles", [](const std::vector<float>& values, size_t count) {
+        array<float> out(count);
+        without_gil([&] { quantiles(values, count, out.mutable_data()); });
+        return out;
     });
 });
 

@@ -1,0 +1,41 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/rfsei/common.h>
+
+#include <vector>
+
+namespace gr::rfsei
+{
+
+// Samples that someone else owns.
+struct series {
+    const sample* data;
+    size_t size;
+
+    series first(size_t count) const { return {data, std::min(size, count)}; }
+    series from(size_t start) const
+    {
+        return {data + std::min(start, size), size - std::min(start, size)};
+    }
+};
+
+// Rounds a count of samples up, to at least 1 and short of overflow.
+size_t whole_samples(double count);
+
+// Returns the power of two, from 256 up, that holds that many samples.
+size_t transform_size(size_t count);
+
+// Pads or cuts the samples to `size`. The result lasts until this thread's next one of that size.
+const sample* spectrum(series samples, size_t size);
+
+// Returns the squared magnitudes of that spectrum.
+std::vector<float> power_spectrum(series samples, size_t size);
+
+// Replaces each value by factor * ln(scale * value + floor).
+void take_logs(float* values, size_t count, float scale, float floor, float factor);
+
+// Writes the middles of `count` equal shares of the values, in rising order.
+void quantiles(const std::vector<float>& values, size_t count, float* out);
+
+} // namespace gr::rfsei
