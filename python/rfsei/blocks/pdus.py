@@ -1,8 +1,10 @@
 """Signals, records and receipts as PDUs, with the keys that gr-pdu_utils and gr-fhss_utils use beside our own."""
 
 import math
-from dataclasses import astuple, fields
+from collections.abc import Iterable
+from dataclasses import MISSING, astuple, fields
 from datetime import UTC, datetime, timedelta
+from functools import cache
 from itertools import starmap
 from operator import index
 from typing import Any, get_args
@@ -18,6 +20,7 @@ from ..record import Record, iso_time
 from ..recordings.segments import MAX_FREQUENCY_HZ
 from ..sensing.settings import RATES
 from ..signal import BRIEF_KINDS, Footprint, Kind, Receipt, Signal
+from ..standards import PACKAGES
 
 glue = load_extension("glue")
 
@@ -47,13 +50,20 @@ def signal_from_pdu(pdu: Pdu, position: int = 0) -> Signal:
     meta, samples = glue.from_pdu(pdu)
     if "signal_id" not in meta:
         meta = _foreign_burst(meta, samples, position)
-    signal = Signal(
-        **{field.name: meta[field.name] for field in fields(Signal) if field.name not in ("samples", "start_time")},
-        samples=samples,
-        start_time=None if meta["time"] is None else sum(meta["time"]),
-    )
+    time = meta.get("time")
+    signal = Signal(**_arguments(Signal, meta | {"samples": samples, "start_time": time and sum(time)}))
     _check_signal(signal)
     return signal
+
+
+def _arguments(kind: type, meta: dict[str, Any]) -> dict[str, Any]:
+    """Pick a dataclass's fields. A PDU from an earlier version lacks the newer ones, which have defaults."""
+    return {name: meta[name] for name, is_required in _fields(kind) if is_required or name in meta}
+
+
+@cache
+def _fields(kind: type) -> list[tuple[str, bool]]:
+    return [(field.name, field.default is field.default_factory is MISSING) for field in fields(kind)]
 
 
 def _check_signal(signal: Signal) -> None:
@@ -68,6 +78,13 @@ def _check_signal(signal: Signal) -> None:
         raise ValueError("it holds NaN or infinity")
     if not len(signal.samples) and signal.kind in BRIEF_KINDS:
         raise ValueError("it holds no samples")
+    _check_beacons(getattr(signal, "beacons", ()))
+
+
+def _check_beacons(beacons: Iterable[tuple[str, float | None]]) -> None:
+    for label, offset_hz in beacons:
+        require_choice("a beacon's label", label, list(PACKAGES))
+        require_range("a beacon's offset", offset_hz or 0, -MAX_FREQUENCY_HZ, MAX_FREQUENCY_HZ)
 
 
 def _check_place(place: Signal | Record) -> None:
@@ -125,8 +142,7 @@ def record_from_pdu(pdu: Pdu) -> Record:
     """Return the record in a `records` message."""
     meta, _ = glue.from_pdu(pdu)
     time = meta["time"] and iso_time(datetime.fromtimestamp(meta["time"][0], UTC) + timedelta(seconds=meta["time"][1]))
-    values = {field.name: meta[field.name] for field in fields(Record)}
-    record = Record(**{**values, "time": time, "evidence": meta["evidence"] or {}})
+    record = Record(**_arguments(Record, meta | {"time": time, "evidence": meta["evidence"] or {}}))
     _check_place(record)
     return record
 
@@ -140,8 +156,9 @@ def receipt_from_pdu(pdu: Pdu) -> Receipt | None:
     meta, _ = glue.from_pdu(pdu)
     if "receipt" not in meta:
         return None
-    signal_id, cells, packets, promising = meta["receipt"]
-    return Receipt(signal_id, tuple(starmap(Footprint, cells)), tuple(starmap(Footprint, packets)), promising)
+    signal_id, cells, packets, promising, *beacons = meta["receipt"]
+    _check_beacons(*beacons or [()])
+    return Receipt(signal_id, tuple(starmap(Footprint, cells)), tuple(starmap(Footprint, packets)), promising, *beacons)
 
 
 def _peer_band(place: Signal | Record) -> dict[str, float]:
