@@ -12,11 +12,6 @@ namespace
 
 constexpr size_t cached_values = 256; // fit the first cache, and so take their passes together
 
-RFSEI_INLINED values times_minus_j(const values& a)
-{
-    return {a.imag, -a.real};
-}
-
 // Writes the transform of `x`, which it may spoil, at every `stride` of `out`.
 RFSEI_INLINED void
 butterfly(values* x, size_t radix, const sample* roots, values* out, size_t stride)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gnuradio/rfsei/copier.h>
-#include <gnuradio/rfsei/fft.h>
+#include <gnuradio/rfsei/lane_fft.h>
 
 #include <vector>
 
@@ -26,7 +26,7 @@ public:
 
     binner(size_t size, size_t hop);
 
-    size_t size() const { return d_window.size() / 2; }
+    size_t size() const { return d_powers.size(); }
     size_t hop() const { return d_hop; }
     sample dc() const { return sample(d_dc); }
 
@@ -43,10 +43,12 @@ public:
 private:
     void bin_frame(const sample* samples, copier& copying, const planes& out, size_t frame);
 
-    fft d_fft;
+    // Each lane transforms every eighth sample, and a transform across the lanes joins them.
+    lane_fft d_fft;
     size_t d_hop;
-    // One weight for I and one for Q. Signs alternate, which puts 0 Hz in the middle bin.
-    volk::vector<float> d_window;
+    std::vector<reals> d_window;
+    std::vector<values> d_twiddles;
+    std::vector<float> d_powers;
     std::vector<sample> d_pending;
     double d_window_sum = 0;
     std::complex<double> d_dc = 0;

@@ -25,6 +25,7 @@ public:
     values& in(size_t index) { return d_values[d_places[index]]; }
     // Inputs given this way round make the transform an inverse one.
     values& inverse_in(size_t bin) { return in(bin ? d_size - bin : 0); }
+    const uint32_t* places() const { return d_places; } // in out(), of each input
     values* out() { return d_values.get(); }
     void execute();
     // Transforms source[n * stride] * weights[n] in place of the input. The size must divide by 4.

@@ -66,6 +66,11 @@ RFSEI_INLINED values operator*(const values& a, float b)
     return {a.real * b, a.imag * b};
 }
 
+RFSEI_INLINED values times_minus_j(const values& a)
+{
+    return {a.imag, -a.real};
+}
+
 RFSEI_INLINED reals power(const values& a)
 {
     return {a.real * a.real + a.imag * a.imag};
