@@ -8,7 +8,8 @@ from .arrays import Samples
 from .classify.hybrid import Analyser, Analysis
 from .classify.ledger import Ledger
 from .record import Record
-from .sensing.sensor import Sensor
+from .sensing.cuts import Cut
+from .sensing.sensor import Sensor, Skipped
 from .sensing.tuning import Tuning
 from .signal import Signal
 
@@ -19,7 +20,10 @@ Identify = Callable[[Record, Signal], Record]
 
 
 class Scanner:
-    """Signals are analysed on worker threads but entered in order, so the records depend on the samples alone."""
+    """Signals are analysed on worker threads but entered in order, so the records depend on the samples alone.
+
+    Routine excerpts are slow and can wait, so they have a thread of their own and hold up no packet.
+    """
 
     def __init__(self, sensor: Sensor, analyser: Analyser | None = None, identify: Identify | None = None) -> None:
         self.sensor = sensor
@@ -28,6 +32,21 @@ class Scanner:
         self._ledger = Ledger()
         self._workers = ThreadPoolExecutor(WORKERS, "rfsei")
         self._pending: deque[Future[Analysis]] = deque()
+        self._background = ThreadPoolExecutor(1, "rfsei-routine")
+        self._routine: dict[int, Future[Analysis]] = {}
+
+    @property
+    def hurried(self) -> bool:
+        """Set this while time is short, to skip routine excerpts and try only the CNN's two best standards."""
+        return self.sensor.hurried
+
+    @hurried.setter
+    def hurried(self, hurried: bool) -> None:
+        self.sensor.hurried = hurried
+
+    @property
+    def skipped(self) -> Skipped:
+        return self.sensor.skipped
 
     def start_segment(self, tuning: Tuning) -> None:
         self.sensor.start_segment(tuning)
@@ -38,25 +57,37 @@ class Scanner:
             samples = samples[self.sensor.push(samples) :]
             yield from self._advance()
 
+    def poll(self) -> Iterator[Record]:
+        """Yield the records that have become ready since the last samples were pushed."""
+        while self._pending and self._pending[0].done():
+            yield from self._enter(self._pending.popleft())
+
     def end_segment(self) -> Iterator[Record]:
         """Yield every record that is still to come."""
         self.sensor.end_segment()
         yield from self._advance()
         while self._pending:
-            yield from self._enter_next()
+            yield from self._enter(self._pending.popleft())
 
     def _advance(self) -> Iterator[Record]:
         while True:
-            while self._pending and self._pending[0].done():
-                yield from self._enter_next()
-            for signal in self.sensor.signals():
-                self._pending.append(self._workers.submit(self._analyser.analyse, signal))
+            yield from self.poll()
+            for cut in self.sensor.cuts():
+                if cut.is_routine and self.sensor.lossless:
+                    self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
+                else:
+                    self._pending.append(self._workers.submit(self._analyse, cut))
             if not self.sensor.waiting:
                 return
-            yield from self._enter_next()
+            # A routine excerpt is entered after all that was sent before it became due.
+            due = (signal_id for signal_id in self._routine if signal_id in self.sensor.awaited)
+            yield from self._enter(self._pending.popleft() if self._pending else self._routine.pop(next(due)))
 
-    def _enter_next(self) -> list[Record]:
-        analysis = self._pending.popleft().result()
+    def _analyse(self, cut: Cut) -> Analysis:
+        return self._analyser.analyse(cut())
+
+    def _enter(self, analysed: Future[Analysis]) -> list[Record]:
+        analysis = analysed.result()
         records, receipt = self._ledger.enter(analysis)
         self.sensor.acknowledge(receipt)
         return [self._identify(record, analysis.signal) for record in records] if self._identify else records

@@ -1,7 +1,7 @@
 """The policy: the CNN puts the verifiers in order, and only a verifier gives a label."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from ..defaults import Mode
 from ..dsp.levels import from_db, mean_power
@@ -11,12 +11,14 @@ from ..record import UNKNOWN
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Signal
 from ..standards import PACKAGES, standard
 from ..standards.base import Excerpt, Finding, Standard, Verdict
+from ..standards.cellular.carriers import SAME_CARRIER_HZ
 from .cnn import StandardsCnn
 
 EXPLAINED_BAND = 0.6  # of a signal's width, beyond which no other standard fits beside the proved ones
 EXPLAINED_ENERGY = 0.6
 NARROWEST_NEIGHBOUR_HZ = 1e6  # anything less beside a proof is its own skirt
 EXPLAINED_TIME = 0.3  # of its duration; packets leave gaps, and some fail
+HURRIED_TOP = 2
 
 
 @dataclass(frozen=True)
@@ -57,7 +59,23 @@ class Analyser:
             findings = _unproved(self._cnn.decide(scores), signal, excerpt, power)
             return Analysis(signal, Verdict(findings), scores, sample_power=power)
         order = sorted(self._labels, key=lambda label: -scores.get(label, 0.0)) if scores else list(self._labels)
-        return Analysis(signal, self._verify(excerpt, order, signal), scores, verified=True, sample_power=power)
+        verdict = self._verify_again(excerpt, signal) if signal.beacons else self._verify(excerpt, order, signal)
+        # The samples reach beyond the signal's band, where a cell is a neighbour with a track of its own.
+        own = [found for found in verdict.findings if found.identity is None or _overlaps(found, signal)]
+        return Analysis(signal, replace(verdict, findings=own), scores, verified=True, sample_power=power)
+
+    def _verify_again(self, excerpt: Excerpt, signal: Signal) -> Verdict:
+        """Look only for what earlier excerpts proved."""
+        verdicts = []
+        for label, known in self._standards.items():
+            offsets_hz = [offset_hz for proved, offset_hz in signal.beacons if proved == label]
+            if not offsets_hz or not known.applies(excerpt):
+                continue
+            if known.verify_at:
+                verdicts += [known.verify_at(excerpt, hz - signal.offset_hz) for hz in _distinct(offsets_hz)]
+            else:
+                verdicts.append(known.verify(excerpt))
+        return Verdict.merge(verdicts)
 
     def _verify(self, excerpt: Excerpt, order: list[str], signal: Signal) -> Verdict:
         candidates = [
@@ -65,13 +83,14 @@ class Analyser:
             for candidate in map(self._standards.__getitem__, order)
             if not (candidate.periodic and signal.kind in BRIEF_KINDS) and candidate.applies(excerpt)
         ]
+        top = min(self._top or len(candidates), HURRIED_TOP if signal.hurried else len(candidates))
         verdict = Verdict()
         for rank, candidate in enumerate(candidates):
             proved = {finding.label for finding in verdict.findings}
             shares = any(candidate.label in self._standards[label].shares_carrier_with for label in proved)
             # A user's model has no opinion of a standard that is not among its classes.
             ranked = self._cnn is not None and candidate.label in self._cnn.classes
-            if not shares and ranked and rank >= (self._top or len(candidates)):
+            if not shares and ranked and rank >= top:
                 continue
             if shares or not proved or not is_explained(verdict.findings, signal):
                 verdict = Verdict.merge([verdict, candidate.verify(excerpt)])
@@ -82,6 +101,19 @@ class Analyser:
                 ]
                 verdict = Verdict.merge([verdict, *beside])
         return verdict
+
+
+def _distinct(offsets_hz: Sequence[float | None]) -> list[float]:
+    """Return one offset for each carrier: the first, which is the latest."""
+    carriers: list[float] = []
+    for offset_hz in offsets_hz:
+        if offset_hz is not None and all(abs(offset_hz - other_hz) > SAME_CARRIER_HZ for other_hz in carriers):
+            carriers.append(offset_hz)
+    return carriers
+
+
+def _overlaps(finding: Finding, signal: Signal) -> bool:
+    return abs(finding.offset_hz) < (finding.bandwidth_hz + signal.bandwidth_hz) / 2
 
 
 def _verify_part(candidate: Standard, excerpt: Excerpt, low_hz: float, high_hz: float) -> Verdict:

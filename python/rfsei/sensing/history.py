@@ -6,15 +6,19 @@ from ..arrays import Samples
 
 
 class History:
-    """A ring of samples, addressed by their position in the stream."""
+    """A ring of samples, addressed by their position in the stream.
 
-    def __init__(self, capacity: int) -> None:
-        self._ring = np.empty(capacity, np.complex64)
+    It offers the latest `depth` samples, and keeps those for `grace` more, so that they can be read on other threads.
+    """
+
+    def __init__(self, depth: int, grace: int) -> None:
+        self._ring = np.empty(depth + grace, np.complex64)
+        self._depth = depth
         self._origin = self.stop = 0
 
     @property
     def start(self) -> int:
-        return max(self._origin, self.stop - len(self._ring))
+        return max(self._origin, self.stop - self._depth)
 
     def restart(self, position: int) -> None:
         self._origin = self.stop = position
@@ -27,7 +31,7 @@ class History:
         return place
 
     def read(self, start: int, stop: int) -> Samples:
-        """Return samples between `self.start` and `self.stop`, perhaps as a view that `extend` will overwrite."""
+        """Return samples that were offered, perhaps as a view that `extend` will overwrite."""
         first = (start - self._origin) % len(self._ring)
         wrapped = first + stop - start - len(self._ring)
         if wrapped <= 0:

@@ -1,5 +1,6 @@
 """Cut what the detector found out of the stream, in time and frequency."""
 
+import threading
 from dataclasses import replace
 
 import numpy as np
@@ -25,13 +26,16 @@ class Isolator:
         self._history = history
         self._settings = settings
         self.worst_clipping = 0.0
+        self._lock = threading.Lock()
 
-    def isolate(self, request: Request, tuning: Tuning, dc: complex) -> Signal:
+    def isolate(self, request: Request, tuning: Tuning, dc: complex, offered: range) -> Signal:
+        """`offered` is what the history held when the request was made. Threads may call this at once."""
         rate, kind, clipping = self._settings.sample_rate, request.kind, 0.0
         found = self._outline(request.extent)
         if request.excerpt:
-            found, clipping = self._cut(found, request.excerpt, kind, dc)
-            self.worst_clipping = max(self.worst_clipping, clipping)
+            found, clipping = self._cut(found, request.excerpt, kind, dc, offered)
+            with self._lock:
+                self.worst_clipping = max(self.worst_clipping, clipping)
             # A carrier can also begin and end within the only epoch of a short recording.
             if kind in BRIEF_KINDS or (kind == "carrier" and not request.cut and request.excerpt == request.extent):
                 found = refine_time(found, self._settings)
@@ -59,6 +63,8 @@ class Isolator:
             sample_rate=found.sample_rate,
             excerpt_start=found.excerpt_start,
             excerpt_stop=found.excerpt_stop,
+            beacons=request.look.beacons,
+            hurried=request.hurried,
         )
 
     def _outline(self, found: Detection) -> Measured:
@@ -79,11 +85,13 @@ class Isolator:
             noise_density=found.noise / rate,
         )
 
-    def _cut(self, outline: Measured, excerpt: Detection, kind: Kind, dc: complex) -> tuple[Measured, float]:
+    def _cut(
+        self, outline: Measured, excerpt: Detection, kind: Kind, dc: complex, offered: range
+    ) -> tuple[Measured, float]:
         """Return the excerpt at a rate that just holds it, and the share of its values that are clipped."""
         margin = 2 * self._settings.hop if kind in BRIEF_KINDS else 0
-        first = max(excerpt.start - margin, self._history.start)
-        raw = self._history.read(first, min(excerpt.stop + margin, self._history.stop))
+        first = max(excerpt.start - margin, offered.start)
+        raw = self._history.read(first, min(excerpt.stop + margin, offered.stop))
         outline = replace(outline, excerpt_start=first, excerpt_stop=first + len(raw))
         cut = self._filter(outline, raw, dc)
         if not mean_power(cut.samples) < LARGEST_SAMPLE**2:

@@ -1,14 +1,18 @@
 """Decide, epoch by epoch, which pieces of one unbroken stream are sent on, and in what order."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
+import math
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
-from ..signal import LONGEST_PACKET_S, Kind
+import numpy as np
+
+from ..signal import LONGEST_PACKET_S, Footprint, Kind
 from .background import Background, estimate_background
 from .bands import Bands
 from .bursts import SIDE
 from .detection import Detection
 from .grouping import width
+from .looks import BACK_OFF, Look
 from .settings import DetectorSettings
 from .sifting import doubts, new_bursts
 from .spectrogram import Epoch
@@ -23,6 +27,15 @@ class Request:
     excerpt: Detection | None  # None only ends a track
     continues: bool = False
     cut: bool = False
+    look: Look = field(default_factory=Look)
+    hurried: bool = False
+
+
+@dataclass(frozen=True)
+class Wait:
+    """The receipts for these signals should be in before going on."""
+
+    signal_ids: frozenset[int]
 
 
 class Schedule:
@@ -32,12 +45,12 @@ class Schedule:
         self.tracker = Tracker(settings, ids)
         self._background: Background | None = None
         self._unfinished: list[Detection] = []  # bursts that ran into the end of the last epoch
+        self._last_bursts: list[Detection] = []
 
-    def requests(self, epoch: Epoch, last: bool) -> Iterator[Request | None]:
-        """Yield what to send, and None where the receipts for the excerpts so far should be in before going on.
-
-        Excerpts go before bursts, because the cells that they prove account for many bursts.
-        """
+    def requests(self, epoch: Epoch, last: bool) -> Iterator[Request | Wait]:
+        """Urgent excerpts go before bursts, because the cells that they prove account for many bursts."""
+        yield _wait_for(track for track in self.tracker.tracks if track.deadline and track.deadline <= epoch.stop)
+        self._note_hidden_packets()
         start, stop = epoch.start, epoch.stop
         # A short last epoch says less about the background than the one before it did.
         if self._background is None or epoch.frames >= self._settings.epoch_frames // 2:
@@ -47,38 +60,64 @@ class Schedule:
         bands = Bands(self._background, start, stop, self._settings)
         ended = self.tracker.update(bands)
         self._join_heads()
-        if last:
-            self.tracker.check_cells_again(epoch.stop)
-        yield from self._excerpts(epoch, last)
+        yield _wait_for(ended + [track for track in self.tracker.tracks if last or track.looks.is_urgent])
+        yield from self._urgent_excerpts(epoch, last)
 
         bursts = self._join_tails(new_bursts(epoch, bands, self.tracker, self._settings), ended, epoch)
-        self._note_hidden_packets(bursts)
         finished = sorted(self._finished(bursts, epoch, last), key=lambda burst: -burst.energy)
         for burst, doubtful in zip(finished, doubts(finished, self._unfinished, bands), strict=True):
             yield Request(next(self._ids), "fringe" if doubtful else "burst", burst, burst)
+        if not last:
+            yield from self._routine_excerpts(epoch)
+        for track in self.tracker.tracks:
+            if track.looks.latest == epoch.stop:
+                track.bursts = self._last_bursts + bursts
+        self._last_bursts = bursts
+        self._note_hidden_packets()
         # Cells end last, so that they can still account for the other tracks.
         for track in sorted(ended + self.tracker.tracks * last, key=lambda track: bool(track.cells)):
             if track.announced:
                 yield Request(track.signal_id, track.kind, track.latest, None)
 
-    def _excerpts(self, epoch: Epoch, last: bool) -> Iterator[Request | None]:
+    def _urgent_excerpts(self, epoch: Epoch, last: bool) -> Iterator[Request | Wait]:
         """Go in rounds, wide bands before those inside them and the whole band last, to prove each cell once."""
-        *tracks, whole = self.tracker.tracks
-        while tracks := [track for track in tracks if self.tracker.is_due(track, epoch.stop)]:
-            inner = [track for track in tracks if any(_is_inside(track.latest, other.latest) for other in tracks)]
-            yield from (self._excerpt(track, epoch, last) for track in tracks if track not in inner)
-            yield None
-            tracks = inner
-        if self.tracker.is_due(whole, epoch.stop):
-            yield self._excerpt(whole, epoch, last)
-            yield None
+        *bands, whole = self.tracker.tracks
+        for tracks in (bands, [whole]):
+            while due := {track: look for track in tracks if (look := self._urgent_look(track, epoch.stop, last))}:
+                tracks = [track for track in due if any(_is_inside(track.latest, other.latest) for other in due)]
+                sent = [track for track in due if track not in tracks]
+                yield from (self._excerpt(track, due[track], epoch, last) for track in sent)
+                yield _wait_for(sent)
 
-    def _excerpt(self, track: Track, epoch: Epoch, last: bool) -> Request:
+    def _urgent_look(self, track: Track, position: int, last: bool) -> Look | None:
+        look = track.looks.urgent(position, track.busy)
+        # At the end of a stream, make sure of any cell that was last proved a while ago.
+        if (
+            not look
+            and last
+            and track.cells
+            and position - track.looks.latest > BACK_OFF * self._settings.epoch_samples
+        ):
+            look = track.looks.check(position)
+        return look if look and self.tracker.needs_looks(track) else None
+
+    def _routine_excerpts(self, epoch: Epoch) -> Iterator[Request]:
+        """Send only a few in each epoch, the longest overdue first, so that no epoch is slow."""
+        tracks = sorted(self.tracker.tracks, key=lambda track: track.looks.latest)
+        room = math.ceil(len(tracks) / BACK_OFF)
+        for track in tracks:
+            look = track.looks.routine(epoch.stop) if room and not track.deadline else None
+            if look and self.tracker.needs_looks(track):
+                room -= 1
+                yield self._excerpt(track, look, epoch, last=False)
+
+    def _excerpt(self, track: Track, look: Look, epoch: Epoch, last: bool) -> Request:
         overlap = round(LONGEST_PACKET_S * self._settings.sample_rate) * track.busy
         start = min(epoch.start - overlap, epoch.stop - self._settings.epoch_samples)
         excerpt = replace(track.latest, start=start if track.announced else track.latest.start, stop=epoch.stop)
-        self.tracker.excerpt_sent(track, epoch.stop)
-        return Request(track.signal_id, track.kind, track.latest, excerpt, continues=True, cut=not last)
+        track.looks.sent(look, epoch.stop)
+        track.announced, track.deadline = True, look.deadline
+        return Request(track.signal_id, track.kind, track.latest, excerpt, continues=True, cut=not last, look=look)
 
     def _join_heads(self) -> None:
         """A burst that runs into a new carrier was that carrier's beginning."""
@@ -110,18 +149,32 @@ class Schedule:
         self._unfinished = [burst for burst, hold in zip(bursts, held, strict=True) if hold]
         return [burst for burst, hold in zip(bursts, held, strict=True) if not hold]
 
-    def _note_hidden_packets(self, bursts: list[Detection]) -> None:
-        """Mark as busy the narrowest track that proved a packet which no burst would have brought in."""
-        seen = bursts
+    def _note_hidden_packets(self) -> None:
+        """Mark as busy the narrowest track that proved a packet which no burst brought in."""
+        busy: list[Detection] = []
         for track in sorted(self.tracker.tracks, key=lambda track: width(track.latest.bins)):
-            places = [found.footprint(self._settings) for found in seen] if track.packets else []
-            track.busy = not all(
-                any(place.time_share(packet) > 0.5 and place.band_share(packet) > 0.5 for place in places)
-                for packet in track.packets
-            )
-            track.packets = ()
+            if track.packets is not None:
+                seen = [found.footprint(self._settings) for found in track.bursts + busy] if track.packets else []
+                track.busy, track.packets, track.bursts = not _are_covered(track.packets, seen), None, []
             if track.busy:
-                seen = [*seen, track.latest]
+                busy.append(track.latest)
+
+
+def _wait_for(tracks: Iterable[Track]) -> Wait:
+    signal_ids = set()
+    for track in tracks:
+        track.deadline = None
+        signal_ids.add(track.signal_id)
+    return Wait(frozenset(signal_ids))
+
+
+def _are_covered(packets: Iterable[Footprint], places: list[Footprint]) -> bool:
+    starts, stops = np.array([(place.sample_start, place.sample_stop) for place in places]).reshape(-1, 2).T
+    for packet in packets:
+        during = np.flatnonzero((starts < packet.sample_stop) & (stops > packet.sample_start))
+        if not any(places[i].time_share(packet) > 0.5 and places[i].band_share(packet) > 0.5 for i in during):
+            return False
+    return True
 
 
 def _is_inside(inner: Detection, outer: Detection) -> bool:

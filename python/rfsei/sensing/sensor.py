@@ -1,14 +1,17 @@
 """The stage that turns a stream into Signals: detector, tracker and isolation, with the return path."""
 
 import itertools
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
 
 from ..arrays import Samples
 from ..signal import Receipt, Signal
+from .cuts import Cut
 from .history import History
 from .isolation import Isolator
-from .schedule import Request, Schedule
+from .schedule import Request, Schedule, Wait
 from .settings import DetectorSettings
 from .spectrogram import Spectrogram
 from .tuning import Tuning
@@ -16,24 +19,38 @@ from .tuning import Tuning
 IN_FLIGHT = 32
 
 
+@dataclass
+class Skipped:
+    """What was left undone for want of time."""
+
+    hurried: int = 0  # signals that were to get only the CNN's two best standards
+    rechecks: int = 0  # routine excerpts that were not sent
+    dropped: int = 0  # signals that were not sent
+
+
 class Sensor:
     """Call `push`, then `signals`; while `waiting`, `acknowledge` a receipt and call `signals` again.
 
     `receipts` is how many receipts each signal will get. If it is 0, nothing is ever waited for. Otherwise a
-    `lossless` sensor waits for them, so that its output depends on the samples alone; one that is not drops signals.
+    `lossless` sensor waits for them, so that its output depends on the samples alone; one that is not hurries, and
+    then drops signals. Set `hurried` to skip routine excerpts, and to have the other signals analysed in haste.
     """
 
     def __init__(self, settings: DetectorSettings, receipts: int = 1, lossless: bool = True) -> None:
         self.settings = settings
         self.receipts = receipts
         self.lossless = lossless
-        self.dropped = 0
+        self.hurried = False
+        self.skipped = Skipped()
+        self.awaited: frozenset[int] = frozenset()  # the signals that it is `waiting` for; if none, any burst will do
+        self._routine: set[int] = set()  # in flight, but not waited for yet
+        self._uncut: deque[tuple[int, Cut]] = deque()  # with the position at which each was made
         self._owed: Counter[int] = Counter()  # receipts, by signal
         self._gathered: dict[int, Receipt] = {}
         self._ids = itertools.count()
-        self._history = History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size)
+        self._history = History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, settings.epoch_samples)
         self._isolator = Isolator(self._history, settings)
-        self._steps: Iterator[Signal | None] | None = None
+        self._steps: Iterator[Cut | None] | None = None
         self.start_segment(Tuning())
 
     @property
@@ -43,6 +60,10 @@ class Sensor:
     @property
     def waiting(self) -> bool:
         return self._steps is not None
+
+    @property
+    def dropped(self) -> int:
+        return self.skipped.dropped
 
     @property
     def in_flight(self) -> int:
@@ -55,6 +76,7 @@ class Sensor:
 
     def start_segment(self, tuning: Tuning) -> None:
         """Begin an unbroken run of samples at one frequency. The one before has ended, and is not `waiting`."""
+        self._finish_cuts(before=self.position + 1)
         self._tuning = tuning
         self._history.restart(tuning.position)
         self._spectrogram = Spectrogram(self.settings, tuning.position)
@@ -62,7 +84,9 @@ class Sensor:
 
     def push(self, samples: Samples) -> int:
         """Take samples, at most to the end of an epoch and none while `waiting`, and return how many."""
-        place = self._history.extend(0 if self.waiting else min(len(samples), self._spectrogram.room))
+        count = 0 if self.waiting else min(len(samples), self._spectrogram.room)
+        self._finish_cuts(before=self.position + count - self.settings.epoch_samples)
+        place = self._history.extend(count)
         if count := len(place):
             self._spectrogram.push(samples[:count], place)
         if count and not self._spectrogram.room:
@@ -78,12 +102,16 @@ class Sensor:
 
     def signals(self) -> Iterator[Signal]:
         """Yield the signals that can be sent now."""
-        for signal in self._steps or ():
-            if signal is None:
+        return (cut() for cut in self.cuts())
+
+    def cuts(self) -> Iterator[Cut]:
+        """As `signals`, for a caller that isolates them on other threads."""
+        for cut in self._steps or ():
+            if cut is None:
                 return
             if self.receipts:
-                self._owed[signal.signal_id] += self.receipts
-            yield signal
+                self._owed[cut.signal_id] += self.receipts
+            yield cut
         self._steps = None
 
     def acknowledge(self, receipt: Receipt) -> None:
@@ -94,23 +122,59 @@ class Sensor:
         self._owed[signal_id] -= 1
         if not self._owed[signal_id]:
             del self._owed[signal_id]
-            self._schedule.tracker.acknowledge(self._gathered.pop(signal_id))
+            if signal_id not in self._routine:
+                self._schedule.tracker.acknowledge(self._gathered.pop(signal_id))
 
-    def _send_epoch(self, last: bool) -> Iterator[Signal | None]:
+    def _send_epoch(self, last: bool) -> Iterator[Cut | None]:
         """Yield the epoch's signals, and None whenever nothing more can be sent until a receipt comes."""
-        for request in self._schedule.requests(self._spectrogram.take(last), last):
-            while self.lossless and self._must_wait(request):
-                yield None
-            if request is None:
+        for step in self._schedule.requests(self._spectrogram.take(last), last):
+            if isinstance(step, Wait):
+                yield from self._wait(step.signal_ids)
                 continue
-            # The end of a track is never dropped: its record waits for it, and it holds no samples.
-            if request.excerpt and self.in_flight >= IN_FLIGHT:
-                self.dropped += 1
-                self._schedule.tracker.excerpt_dropped(request.signal_id)
-            else:
-                yield self._isolator.isolate(request, self._tuning, self._spectrogram.dc)
+            while self.lossless and self._load >= IN_FLIGHT:
+                yield None
+            if request := self._affordable(step):
+                yield self._cut(request)
 
-    def _must_wait(self, request: Request | None) -> bool:
-        if request is None:
-            return any(track.signal_id in self._owed for track in self._schedule.tracker.tracks)
-        return self.in_flight >= IN_FLIGHT
+    @property
+    def _load(self) -> int:
+        return len(self._owed.keys() - self._routine)
+
+    def _wait(self, signal_ids: frozenset[int]) -> Iterator[None]:
+        """A routine receipt takes effect only now, however early it came."""
+        for signal_id in sorted(self._routine & signal_ids):
+            self._routine.remove(signal_id)
+            if signal_id in self._gathered and signal_id not in self._owed:
+                self._schedule.tracker.acknowledge(self._gathered.pop(signal_id))
+        self.awaited = signal_ids
+        while self.lossless and not signal_ids.isdisjoint(self._owed):
+            yield None
+        self.awaited = frozenset()
+
+    def _affordable(self, request: Request) -> Request | None:
+        # The end of a track is never dropped: its record waits for it, and it holds no samples.
+        if not request.excerpt or not (self.hurried or (not self.lossless and self._load >= IN_FLIGHT // 2)):
+            return request
+        if request.look.deadline:
+            self.skipped.rechecks += 1
+            return None
+        if self._load >= IN_FLIGHT:
+            self.skipped.dropped += 1
+            self._schedule.tracker.excerpt_dropped(request.signal_id)
+            return None
+        self.skipped.hurried += 1
+        return replace(request, hurried=True)
+
+    def _cut(self, request: Request) -> Cut:
+        offered, is_routine = range(self._history.start, self.position), request.look.deadline is not None
+        isolate = partial(self._isolator.isolate, request, self._tuning, self._spectrogram.dc, offered)
+        cut = Cut(request.signal_id, isolate, is_routine)
+        if is_routine and self.receipts:
+            self._routine.add(request.signal_id)
+        self._uncut.append((self.position, cut))
+        return cut
+
+    def _finish_cuts(self, before: int) -> None:
+        """Isolate what nobody has yet, before its samples are overwritten."""
+        while self._uncut and self._uncut[0][0] < before:
+            self._uncut.popleft()[1]()

@@ -1,19 +1,17 @@
-"""Follow bands from epoch to epoch, and decide when each needs another look."""
+"""Follow bands from epoch to epoch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from ..signal import Footprint, Kind, Receipt
 from .bands import Bands
 from .detection import Detection
+from .looks import RETRIES as RETRIES
+from .looks import Looks
 from .settings import DetectorSettings
 
-BACK_OFF = 8  # each pause between excerpts is this much longer than the last,
-LONGEST_PAUSE_S = 2.5  # up to this at the highest rates,
-PAUSE_S_PER_RATE = 4e-8  # and to less where a low rate leaves time to spare
-RETRIES = 3  # excerpts in a row, while a verifier is close to a proof or has just lost one
 MEMORY_S = 1.0  # a band that packets use now and then is not probed afresh for each
 LEVEL_JUMP = 2.0  # beyond the levels seen so far, which means that something has come or gone
 KNOWN_SHARE = {"carrier": 0.5, "probe": 0.7}  # a band with this much of it tracked already is not new
@@ -26,14 +24,13 @@ class Track:
     latest: Detection  # its start is the track's, and its stop is when the track was last seen
     lowest: float
     highest: float
-    due: int = 0  # the position from which it needs another excerpt
-    pause: int = 0
-    retries: int = RETRIES
+    looks: Looks
     announced: bool = False
     present: bool = True  # in the latest epoch
     cells: tuple[Footprint, ...] = ()
-    packets: tuple[Footprint, ...] = ()  # in the latest excerpt
-    checked: int = 0  # the position of its latest excerpt
+    packets: tuple[Footprint, ...] | None = None  # in the latest excerpt, until they are compared with its bursts
+    bursts: list[Detection] = field(default_factory=list)  # that were found while that excerpt was taken
+    deadline: int | None = None  # of a routine excerpt whose receipt has not been waited for
     busy: bool = False  # it carries packets that do not show as bursts, so all of it must be sent
 
 
@@ -65,51 +62,31 @@ class Tracker:
         self._open_new("probe", bands.activity)
         return ended
 
-    def is_due(self, track: Track, position: int) -> bool:
-        if not track.busy and (position < track.due or not track.present):
-            return False
-        return bool(track.cells) or track in self._whole or not self.is_cells_own(track.latest)
-
-    def check_cells_again(self, position: int) -> None:
-        """At the end of a stream, make sure of any cell that was last proved a while ago."""
-        for track in self.tracks:
-            if track.cells and position - track.checked > BACK_OFF * self._settings.epoch_samples:
-                track.due = 0
-
-    def excerpt_sent(self, track: Track, position: int) -> None:
-        rate = self._settings.sample_rate
-        longest = max(
-            round(min(LONGEST_PAUSE_S, PAUSE_S_PER_RATE * rate) * rate), BACK_OFF * self._settings.epoch_samples
-        )
-        # The whole band costs most to search, and anything new in it raises its level or gets a track of its own.
-        least = longest if track in self._whole else self._settings.epoch_samples
-        track.pause = min(BACK_OFF * max(track.pause, least), longest)
-        track.checked, track.due, track.announced = position, position + track.pause, True
+    def needs_looks(self, track: Track) -> bool:
+        """Say whether the track is there, and is more than a part of another's cell."""
+        is_own = bool(track.cells) or track in self._whole or not self.is_cells_own(track.latest)
+        return (track.present or track.busy) and is_own
 
     def excerpt_dropped(self, signal_id: int) -> None:
         for track in self.tracks:
-            if track.signal_id == signal_id:
-                track.due, track.pause = 0, track.pause // BACK_OFF
+            track.looks.is_urgent |= track.signal_id == signal_id
 
     def acknowledge(self, receipt: Receipt) -> None:
         """Take in what an excerpt proved."""
         for track in self.tracks:
             if track.signal_id == receipt.signal_id:
-                unsure = not receipt.cells and (receipt.promising or bool(track.cells))
-                if unsure and track.retries:
-                    track.retries, track.due, track.pause = track.retries - 1, 0, track.pause // BACK_OFF
-                else:
-                    track.cells = receipt.cells
-                if receipt.cells:
-                    track.retries = RETRIES
                 track.packets = receipt.packets
+                if track.looks.acknowledge(receipt):
+                    track.cells = receipt.cells
 
     def is_cells_own(self, band: Detection) -> bool:
         footprint = band.footprint(self._settings)
         return any(cell.accounts_for(footprint) for cell in self.cells)
 
     def _open(self, kind: Kind, band: Detection) -> Track:
-        return Track(next(self._ids), kind, band, band.level + band.noise, band.level + band.noise)
+        # The whole band costs most to search, and anything new in it raises its level or gets a track of its own.
+        looks, level = Looks(self._settings, backs_off=bool(self._whole)), band.level + band.noise
+        return Track(next(self._ids), kind, band, level, level, looks)
 
     def _open_new(self, kind: Kind, found: list[Detection]) -> None:
         tracked = np.zeros(self._settings.fft_size, bool)
@@ -139,7 +116,7 @@ class Tracker:
     def _extend(self, track: Track, band: Detection) -> None:
         level, start = band.level + band.noise, track.latest.start
         if not track.lowest / LEVEL_JUMP <= level <= track.highest * LEVEL_JUMP:
-            track.due = 0
+            track.looks.is_urgent = True
             if track.kind == "probe" and not track.cells:
                 start = band.start  # whatever is proved next was not there before
         track.lowest, track.highest = min(track.lowest, level), max(track.highest, level)

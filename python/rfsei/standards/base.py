@@ -140,6 +140,8 @@ class Standard:
     # A random, valid transmission: that many seconds of a cell, or one packet that is no longer if one can be.
     draw: Callable[[np.random.Generator, float], Waveform]
     shares_carrier_with: tuple[str, ...] = ()  # labels to go on searching for after a proof
+    # For a cell: proves those at a known offset, more quickly than `verify` would find them.
+    verify_at: Callable[[Excerpt, float], Verdict] | None = None
     # For a cell whose finding spans only its sync signals: whether an excerpt is more of the same carrier, given
     # the offset of those signals from the excerpt and their evidence.
     is_more_of_carrier: Callable[[Excerpt, float, Evidence], bool] | None = None

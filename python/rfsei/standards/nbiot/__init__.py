@@ -3,7 +3,7 @@
 from ..base import Standard
 from .cell import LABEL
 from .transmitter import draw
-from .verifier import applies, verify
+from .verifier import SEARCH, applies, verify
 
 STANDARD = Standard(
     LABEL,
@@ -13,4 +13,5 @@ STANDARD = Standard(
     verify=verify,
     draw=draw,
     shares_carrier_with=("lte_dl", "nr_dl"),
+    verify_at=SEARCH.read_carrier,
 )
