@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from scenes import add_band, shaped, white
 
 from gnuradio.rfsei.dsp.resample import resample, shift
-from gnuradio.rfsei.scanner import Scanner
+from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.simulate.demo import NOISE_POWER, Placed, draw_where, render

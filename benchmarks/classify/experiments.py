@@ -12,7 +12,7 @@ from gnuradio.rfsei.classify.examples import PRESENT_SHARE, detect, transmitted_
 from gnuradio.rfsei.classify.hybrid import Analyser
 from gnuradio.rfsei.classify.model import UNKNOWN
 from gnuradio.rfsei.dsp.levels import mean_power
-from gnuradio.rfsei.scanner import Scanner
+from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.signal import BRIEF_KINDS, REPORTED_KINDS, Signal

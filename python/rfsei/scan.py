@@ -8,10 +8,10 @@ import numpy as np
 from .arrays import Samples
 from .classify.hybrid import Analyser
 from .defaults import FALSE_ALARM_RATE, FFT_SIZE
+from .engine import Identify, Scanner
 from .errors import SettingError
 from .record import Record
 from .recordings import Recording
-from .scanner import Identify, Scanner
 from .sensing.sensor import Sensor
 from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning

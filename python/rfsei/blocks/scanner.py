@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from ..arrays import Samples
 from ..classify.hybrid import Analyser
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
+from ..engine import Scanner
 from ..record import Record
-from ..scanner import Scanner
 from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
 from ..sensing.tuning import Tuning
@@ -39,7 +39,7 @@ class scanner(StreamInput):
 
     @property
     def dropped(self) -> int:
-        return self._scanner.sensor.dropped
+        return self._scanner.skipped.dropped
 
     def _open_segment(self, tuning: Tuning) -> None:
         self._scanner.start_segment(tuning)

@@ -11,7 +11,7 @@ class History:
     It offers the latest `depth` samples, and keeps those for `grace` more, so that they can be read on other threads.
     """
 
-    def __init__(self, depth: int, grace: int) -> None:
+    def __init__(self, depth: int, grace: int = 0) -> None:
         self._ring = np.empty(depth + grace, np.complex64)
         self._depth = depth
         self._origin = self.stop = 0

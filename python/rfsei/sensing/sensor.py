@@ -36,8 +36,10 @@ class Sensor:
     then drops signals. Set `hurried` to skip routine excerpts, and to have the other signals analysed in haste.
     """
 
-    def __init__(self, settings: DetectorSettings, receipts: int = 1, lossless: bool = True) -> None:
-        self.settings = settings
+    def __init__(
+        self, settings: DetectorSettings, receipts: int = 1, lossless: bool = True, limit: int = IN_FLIGHT
+    ) -> None:
+        self._limit = limit  # of signals in flight
         self.receipts = receipts
         self.lossless = lossless
         self.hurried = False
@@ -48,8 +50,8 @@ class Sensor:
         self._owed: Counter[int] = Counter()  # receipts, by signal
         self._gathered: dict[int, Receipt] = {}
         self._ids = itertools.count()
-        self._history = History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, settings.epoch_samples)
-        self._isolator = Isolator(self._history, settings)
+        self._worst_clipping = 0.0  # under earlier settings
+        self._configure(settings)
         self._steps: Iterator[Cut | None] | None = None
         self.start_segment(Tuning())
 
@@ -72,11 +74,14 @@ class Sensor:
     @property
     def worst_clipping(self) -> float:
         """The largest share of I and Q values that was clipped in any signal so far."""
-        return self._isolator.worst_clipping
+        return max(self._worst_clipping, self._isolator.worst_clipping)
 
-    def start_segment(self, tuning: Tuning) -> None:
+    def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None:
         """Begin an unbroken run of samples at one frequency. The one before has ended, and is not `waiting`."""
         self._finish_cuts(before=self.position + 1)
+        if settings and settings != self.settings:
+            self._worst_clipping = self.worst_clipping
+            self._configure(settings)
         self._tuning = tuning
         self._history.restart(tuning.position)
         self._spectrogram = Spectrogram(self.settings, tuning.position)
@@ -125,13 +130,18 @@ class Sensor:
             if signal_id not in self._routine:
                 self._schedule.tracker.acknowledge(self._gathered.pop(signal_id))
 
+    def _configure(self, settings: DetectorSettings) -> None:
+        self.settings = settings
+        self._history = History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, settings.epoch_samples)
+        self._isolator = Isolator(self._history, settings)
+
     def _send_epoch(self, last: bool) -> Iterator[Cut | None]:
         """Yield the epoch's signals, and None whenever nothing more can be sent until a receipt comes."""
         for step in self._schedule.requests(self._spectrogram.take(last), last):
             if isinstance(step, Wait):
                 yield from self._wait(step.signal_ids)
                 continue
-            while self.lossless and self._load >= IN_FLIGHT:
+            while self.lossless and self._load >= self._limit:
                 yield None
             if request := self._affordable(step):
                 yield self._cut(request)
@@ -153,12 +163,12 @@ class Sensor:
 
     def _affordable(self, request: Request) -> Request | None:
         # The end of a track is never dropped: its record waits for it, and it holds no samples.
-        if not request.excerpt or not (self.hurried or (not self.lossless and self._load >= IN_FLIGHT // 2)):
+        if not request.excerpt or not (self.hurried or (not self.lossless and self._load >= self._limit // 2)):
             return request
         if request.look.deadline:
             self.skipped.rechecks += 1
             return None
-        if self._load >= IN_FLIGHT:
+        if self._load >= self._limit:
             self.skipped.dropped += 1
             self._schedule.tracker.excerpt_dropped(request.signal_id)
             return None

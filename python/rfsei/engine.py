@@ -3,20 +3,45 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from typing import Protocol
 
 from .arrays import Samples
 from .classify.hybrid import Analyser, Analysis
 from .classify.ledger import Ledger
 from .record import Record
 from .sensing.cuts import Cut
-from .sensing.sensor import Sensor, Skipped
+from .sensing.sensor import Skipped
+from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
-from .signal import Signal
+from .signal import Receipt, Signal
 
 WORKERS = 2
 
 # Returns the record with its emitter, given the signal that it was found in.
 Identify = Callable[[Record, Signal], Record]
+
+
+class Sensing(Protocol):
+    """What turns a stream into signals, from one antenna or several. `Sensor` describes each member."""
+
+    @property
+    def lossless(self) -> bool: ...
+    @property
+    def waiting(self) -> bool: ...
+    @property
+    def awaited(self) -> frozenset[int]: ...
+    @property
+    def skipped(self) -> Skipped: ...
+    @property
+    def worst_clipping(self) -> float: ...
+
+    hurried: bool
+
+    def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None: ...
+    def push(self, samples: Samples) -> int: ...
+    def end_segment(self) -> None: ...
+    def cuts(self) -> Iterator[Cut]: ...
+    def acknowledge(self, receipt: Receipt) -> None: ...
 
 
 class Scanner:
@@ -25,10 +50,10 @@ class Scanner:
     Routine excerpts are slow and can wait, so they have a thread of their own and hold up no packet.
     """
 
-    def __init__(self, sensor: Sensor, analyser: Analyser | None = None, identify: Identify | None = None) -> None:
+    def __init__(self, sensor: Sensing, analyser: Analyser | None = None, identify: Identify | None = None) -> None:
         self.sensor = sensor
         self._identify = identify
-        self._analyser = analyser or Analyser()
+        self.analyser = analyser or Analyser()
         self._ledger = Ledger()
         self._workers = ThreadPoolExecutor(WORKERS, "rfsei")
         self._pending: deque[Future[Analysis]] = deque()
@@ -48,8 +73,13 @@ class Scanner:
     def skipped(self) -> Skipped:
         return self.sensor.skipped
 
-    def start_segment(self, tuning: Tuning) -> None:
-        self.sensor.start_segment(tuning)
+    def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None:
+        self.sensor.start_segment(tuning, settings)
+
+    def close(self) -> None:
+        """Give up on what is still in flight, and end the threads."""
+        for threads in (self._workers, self._background):
+            threads.shutdown(cancel_futures=True)
 
     def push(self, samples: Samples) -> Iterator[Record]:
         """Scan the samples as the iterator is run, and yield the records that are ready."""
@@ -84,7 +114,7 @@ class Scanner:
             yield from self._enter(self._pending.popleft() if self._pending else self._routine.pop(next(due)))
 
     def _analyse(self, cut: Cut) -> Analysis:
-        return self._analyser.analyse(cut())
+        return self.analyser.analyse(cut())
 
     def _enter(self, analysed: Future[Analysis]) -> list[Record]:
         analysis = analysed.result()
