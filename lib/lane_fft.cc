@@ -2,6 +2,7 @@
 #include <gnuradio/rfsei/lane_fft.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -229,7 +230,6 @@ void lane_fft::load(const sample* samples,
     const ptrdiff_t length = window.empty() ? d_size : window.size();
     per_lane<const sample*> rows;
     const sample* silence = nullptr;
-    d_padded.clear();
     for (size_t lane = 0; lane < lanes; lane++) {
         const auto first = std::clamp<ptrdiff_t>(-starts[lane], 0, length);
         const auto last = std::clamp<ptrdiff_t>(ptrdiff_t(count) - starts[lane], first, length);
@@ -238,9 +238,11 @@ void lane_fft::load(const sample* samples,
         } else if (last == first && silence) {
             rows[lane] = silence;
         } else {
-            d_padded.reserve(lanes * length); // so that earlier rows stay where they are
-            const auto row = d_padded.insert(d_padded.end(), length, 0);
-            rows[lane] = &*row;
+            if (!d_padded)
+                d_padded.reset(new float[2 * lanes * d_size]);
+            sample* row = reinterpret_cast<sample*>(d_padded.get()) + lane * length;
+            std::memset(static_cast<void*>(row), 0, length * sizeof(sample));
+            rows[lane] = row;
             if (last > first)
                 std::copy_n(samples + starts[lane] + first, last - first, row + first);
             else

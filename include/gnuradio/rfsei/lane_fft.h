@@ -55,7 +55,7 @@ private:
     const plan& d_plan;
     const uint32_t* d_places;
     std::unique_ptr<values[]> d_values;
-    std::vector<sample> d_padded;
+    std::unique_ptr<float[]> d_padded; // rows that reach outside the samples
 };
 
 // Returns the starts of evenly spaced windows, from the one numbered `first` on.
