@@ -52,7 +52,7 @@ template <typename Folded> void write_lines(Folded folded, float scale, row& out
     std::array<sample, subframe_points> values;
     for (size_t point = 0; point < subframe_points; point++)
         values[point] = folded(point);
-    const sample* lines = spectrum({values.data(), subframe_points}, subframe_points);
+    const sample* lines = spectrum(series::of(values), subframe_points);
     for (size_t line = 0; line < points; line++)
         out[line] = std::norm(lines[line]) + (line ? std::norm(lines[subframe_points - line]) : 0);
     take_logs(out.data(), points, scale, 1, 0.5f);
@@ -126,7 +126,7 @@ next_frame compare_next_frame(series samples, size_t count, double rate)
     std::vector<sample> products(bins, bins + size);
     volk_32fc_x2_multiply_conjugate_32fc(
         products.data(), products.data(), spectrum(now, size), size);
-    const sample* matches = spectrum({products.data(), size}, size);
+    const sample* matches = spectrum(series::of(products), size);
     const size_t reach = std::min(whole_samples(clock_tolerance * lag), now.size / 2);
     double best = 0;
     for (size_t shift = size - reach; shift <= size + reach; shift++)

@@ -43,18 +43,6 @@ const axis cellular_lags = make_axis([](double n) { return n / 15e3 / 72; });
 // Those of BLE, Barker codes and WiFi's OFDM.
 const axis symbol_rates = make_axis([](double n) { return 31.25e3 * n; });
 
-// Powers have the order of their bits, and a maximum of integers vectorises.
-RFSEI_INLINED float greatest(const float* powers, size_t count)
-{
-    typedef int32_t bits __attribute__((may_alias));
-    float most = 0;
-    int32_t most_bits = 0;
-    for (size_t i = 0; i < count; i++)
-        most_bits = std::max<int32_t>(most_bits, reinterpret_cast<const bits*>(powers)[i]);
-    *reinterpret_cast<bits*>(&most) = most_bits;
-    return most;
-}
-
 // Gives the greatest power from each point to the next. `per_unit` of them make a second or a
 // hertz.
 RFSEI_VECTORISED void
@@ -93,7 +81,7 @@ RFSEI_INLINED std::vector<float> lag_powers(const std::vector<float>& powers)
 {
     const size_t size = powers.size();
     const std::vector<sample> bins(powers.begin(), powers.end());
-    const sample* lags = spectrum({bins.data(), size}, size);
+    const sample* lags = spectrum(series::of(bins), size);
     std::vector<float> result(size / 2 + 1);
     volk_32fc_magnitude_squared_32f(result.data(), lags, result.size());
     volk_32f_s32f_multiply_32f(result.data(), result.data(), 1 / result[0], result.size());
@@ -111,10 +99,8 @@ RFSEI_VECTORISED void describe_spectrum(series window, double rate, window_rows&
     pool_spectrum(powers, scale, rows.spectrum_peaks, greatest);
     std::vector<sample> squares(window.size);
     volk_32fc_x2_multiply_32fc(squares.data(), window.data, window.data, window.size);
-    pool_spectrum(power_spectrum({squares.data(), window.size}, size),
-                  scale,
-                  rows.squared_spectrum,
-                  greatest);
+    pool_spectrum(
+        power_spectrum(series::of(squares), size), scale, rows.squared_spectrum, greatest);
 
     read_pooled(lags, all_lags, rate, rows.lags);
     read_sampled(lags, wifi_lags, rate, rows.wifi_lags);
@@ -132,7 +118,7 @@ RFSEI_VECTORISED void describe_cycles(
     const std::vector<sample>& changes, size_t length, double rate, row& all, row& rates)
 {
     const size_t size = transform_size(length);
-    auto powers = power_spectrum({changes.data(), changes.size()}, size);
+    auto powers = power_spectrum(series::of(changes), size);
     powers[0] = 0;
     for (size_t bin = 1; bin < size / 2; bin++)
         powers[bin] += powers[size - bin];
@@ -193,7 +179,7 @@ void describe_window(series samples, double rate, double fill, window_rows& rows
     std::vector<sample> scaled(samples.data, samples.data + samples.size);
     for (sample& value : scaled)
         value *= gain;
-    const series window{scaled.data(), scaled.size()};
+    const series window = series::of(scaled);
     describe_spectrum(window, rate, rows);
     describe_envelope(window, rate, rows);
     describe_turns(window, rate, fill, rows);

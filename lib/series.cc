@@ -76,6 +76,17 @@ RFSEI_VECTORISED void sort_lanes(reals* rows, size_t count)
 
 } // namespace
 
+RFSEI_VECTORISED size_t strongest(const float* powers, size_t count)
+{
+    constexpr size_t block = 64;
+    size_t best = 0;
+    float most = 0;
+    for (size_t first = 0; first < count; first += block)
+        if (const float own = greatest(powers + first, std::min(block, count - first)); own > most)
+            most = own, best = first;
+    return std::max_element(powers + best, powers + std::min(best + block, count)) - powers;
+}
+
 size_t whole_samples(double count)
 {
     return count > 1 ? std::ceil(std::min(count, 1e15)) : 1;

@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/rfsei/common.h>
+#include <gnuradio/rfsei/lanes.h>
 
+#include <algorithm>
+#include <cstdint>
+#include <cstring>
 #include <vector>
 
 namespace gr::rfsei
@@ -13,12 +16,34 @@ struct series {
     const sample* data;
     size_t size;
 
+    template <typename Array> static series of(const Array& all)
+    {
+        return {all.data(), size_t(all.size())};
+    }
+
     series first(size_t count) const { return {data, std::min(size, count)}; }
     series from(size_t start) const
     {
         return {data + std::min(start, size), size - std::min(start, size)};
     }
 };
+
+// Powers have the order of their bits, and a maximum of integers vectorises. None gives 0.
+RFSEI_INLINED float greatest(const float* powers, size_t count)
+{
+    int32_t most_bits = 0;
+    for (size_t i = 0; i < count; i++) {
+        int32_t bits;
+        std::memcpy(&bits, powers + i, sizeof(bits));
+        most_bits = std::max(most_bits, bits);
+    }
+    float most;
+    std::memcpy(&most, &most_bits, sizeof(most));
+    return most;
+}
+
+// Returns the place of the first of the greatest powers.
+size_t strongest(const float* powers, size_t count);
 
 // Rounds a count of samples up, to at least 1 and short of overflow.
 size_t whole_samples(double count);

@@ -69,6 +69,9 @@ def test_lte_is_proved_at_every_kind_of_width(rng, grant):
 @pytest.mark.parametrize(
     "grant",
     [
+        nr.Grant(carrier=Carrier(15_000, 2, 1.9e9), hopping="group", slots=8, additional_pilots=2),
+        nr.Grant(carrier=Carrier(15_000, 3, 1.9e9), slots=2),
+        nr.Grant(carrier=Carrier(30_000, 12, 3.5e9), additional_pilots=0),
         nr.Grant(carrier=Carrier(15_000, 3, 1.9e9), hopping="group", slots=4, additional_pilots=2),
         nr.Grant(carrier=Carrier(30_000, 4, 3.5e9), identity=5, slots=2, order=2),
         nr.Grant(carrier=Carrier(15_000, 5, 0.7e9), identity=1000, additional_pilots=3),
@@ -160,6 +163,10 @@ NEAR_MISSES = {
     "a chirp in every symbol": lambda rng: with_pilots(rng, 36, range(14), shifted(rng, 36)),
     "a comb in every symbol": lambda rng: with_pilots(rng, 72, range(14), shifted(rng, 36), comb=2),
     "LTE's comb pilots": lambda rng: with_pilots(rng, 96, [3, 10], shifted(rng, 48), comb=2),
+    "one sounding symbol amid data": lambda rng: with_pilots(rng, 96, [130], shifted(rng, 48), comb=2, period=280),
+    "other pilots on a comb": lambda rng: with_pilots(
+        rng, 36, [2, 11], lambda: 1j ** (np.arange(18) ** 2 // 5), comb=2
+    ),
     "pilots without data": lambda rng: np.isin(np.arange(280) % 7, 3)[:, None] * lte.FAMILY.sequence(72, 4),
     "two PSSs a slot apart": two_downlinks,
 }

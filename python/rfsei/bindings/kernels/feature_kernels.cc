@@ -10,24 +10,20 @@ namespace gr::rfsei
 namespace
 {
 
-series whole(const array<sample>& samples)
-{
-    return {samples.data(), size_t(samples.size())};
-}
-
 const binding bind_features([](py::module_& module) {
     module.def("features", [](const array<sample>& samples, double rate, double bandwidth_hz) {
         array<float> out(features::size);
-        without_gil(
-            [&] { features::extract(whole(samples), rate, bandwidth_hz, out.mutable_data()); });
+        without_gil([&] {
+            features::extract(series::of(samples), rate, bandwidth_hz, out.mutable_data());
+        });
         return out;
     });
     module.def("active_span", [](const array<sample>& samples) {
-        const activity found = without_gil([&] { return find_activity(whole(samples)); });
+        const activity found = without_gil([&] { return find_activity(series::of(samples)); });
         return py::slice(found.start, found.stop, 1);
     });
     module.def("power_spectrum", [](const array<sample>& samples, size_t size) {
-        const auto powers = without_gil([&] { return power_spectrum(whole(samples), size); });
+        const auto powers = without_gil([&] { return power_spectrum(series::of(samples), size); });
         return array<float>(size, powers.data());
     });
     module.def("quantiles", [](const std::vector<float>& values, size_t count) {

@@ -87,7 +87,7 @@ def _pilots(grant: Grant, slot: int, symbols: Integers) -> Samples:
 def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmission]) -> range | None:
     pilots = transmission.pilots
     # Sounding signals have the same sequences and comb, but come alone or in a row.
-    if not any(gap in PILOT_GAPS for gap in transmission.gaps):
+    if not (any(gap in PILOT_GAPS for gap in transmission.gaps) or _is_one_slot(transmission)):
         return None
     distinct = {pilot.number: pilot for pilot in sorted(pilots, key=lambda pilot: pilot.surprise)}
     if transmission.chance(list(distinct.values()), LONGEST_GAP) > FALSE_CHANCE:
@@ -101,6 +101,13 @@ def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmiss
     return transmission.extent(LEAD, SLOT_SYMBOLS)
 
 
+def _is_one_slot(transmission: Transmission) -> bool:
+    """A slot with no additional pilot has silence before it, its lead, its pilot, and then data to about its end."""
+    pilot = transmission.pilots[0]
+    before, *during = transmission.is_on(pilot, range(pilot.symbol - LEAD - 1, pilot.symbol - LEAD + SLOT_SYMBOLS - 1))
+    return len(transmission.pilots) == 1 and not before and all(during) and transmission.data_beside(pilot) == 2
+
+
 def _could_be_lte(transmission: Transmission) -> bool:
     """LTE has combs too: its later releases' pilots, one in each of its slots, and sounding after its own PUSCH.
 
@@ -110,7 +117,9 @@ def _could_be_lte(transmission: Transmission) -> bool:
     near = range(max(best - LTE_SLOT_SYMBOLS, 0), min(best + LTE_SLOT_SYMBOLS + 1, len(transmission.grid)))
     others = sorted(set(near) - {pilot.symbol for pilot in transmission.pilots})
     scores, _ = tones(transmission.grid[others, transmission.subcarriers])
-    return transmission.comb_ratio(LTE_SLOT_SYMBOLS) < EMPTY_COMB or scores.max(initial=0) > LTE_PILOT_SCORE
+    # A narrow symbol of data is often uneven by chance, but not nearly as much as a clear comb.
+    comb = min(EMPTY_COMB, transmission.comb_ratio() ** 0.25)
+    return transmission.comb_ratio(LTE_SLOT_SYMBOLS) < comb or scores.max(initial=0) > LTE_PILOT_SCORE
 
 
 UPLINK = Uplink("nr_ul", FAMILY, SPACINGS_HZ, (False,), narrowest_hz=360e3, shortest_s=0.45e-3, judge=_judge)

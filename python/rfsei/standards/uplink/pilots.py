@@ -9,6 +9,7 @@ from scipy import fft
 
 from ...arrays import Floats, Integers, Samples
 from ...dsp.levels import mean_power
+from ...native import kernels
 from ..cellular.estimation import scatter
 from ..cellular.ofdm import phasors
 from .sequences import GROUPS, Family, chirp_rates, tabled
@@ -16,13 +17,16 @@ from .sequences import GROUPS, Family, chirp_rates, tabled
 DELAY_STEPS = 4  # per element
 TONE_MARGIN = 5.0  # above the logarithm of a symbol's width, which is what noise reaches
 SHORTEST = 12  # six elements match chance too often to count
-FLANK = 6  # elements on each side of a short sequence, which must be quieter
+FLANK, FLANK_RISE = 6, 2.0  # elements on each side of a short sequence, which must be that many times quieter
 NUDGES = (-1, 0, 1)
 ROUGH_THRESHOLD = 6.5
 LEVELLED_DOWN_TO = 0.05  # of the typical power
 TWIN_RATES = 4.0  # times the length squared; the edges then differ by half a turn
 LONGEST_ECHO = 0.04  # of a symbol
 PATH_PRICE = 1.5  # times the noise
+# A tabled sequence is a QPSK word. Only its 16 turns and shifts by quarters match this well, since one wrong element
+# leaves at most 0.93. The count is doubled for the words that noise may carry over.
+EXACT_SHARE, EXACT_WORDS, LONGEST_EXACT = 0.95, 32, 24
 LEAST_EVIDENCE = 2.0
 FARTHEST_PARTNER = 14  # symbols
 MOST_FAILURES = 12
@@ -48,24 +52,25 @@ class Pilot:
 
 def find_pilots(family: Family, grid: Samples) -> list[Pilot]:
     """Search grid[symbol, element]. Each pilot is blanked, so that weaker users in its symbol come out in turn."""
-    grid, pilots = grid.copy(), []
-    symbols = np.arange(len(grid))
+    rows, symbols = np.ascontiguousarray(grid), np.arange(len(grid))
+    pilots: list[Pilot] = []
     strongest: dict[int, float] = {}
     for _ in range(MOST_USERS):
-        rows = grid[symbols]
         best: dict[int, Pilot] = {}
-        for row, first, length, number in (*_tabled_matches(family, rows), *_chirp_matches(family, rows, symbols)):
-            pilot = _measure(family, grid, int(symbols[row]), first, length, number)
-            best[pilot.symbol] = max(best.get(pilot.symbol, pilot), pilot, key=lambda rival: rival.surprise)
-        found = [
-            new for new in best.values() if DYNAMIC_RANGE * new.power > strongest.setdefault(new.symbol, new.power)
-        ]
+        for row, *match in (*_tabled_matches(family, rows), *_chirp_matches(family, rows, symbols)):
+            pilot = _measure(family, rows[row], int(symbols[row]), *match)
+            best[row] = max(best.get(row, pilot), pilot, key=lambda rival: rival.surprise)
+        found = {
+            row: new
+            for row, new in sorted(best.items())
+            if DYNAMIC_RANGE * new.power > strongest.setdefault(new.symbol, new.power)
+        }
         if not found:
             break
-        for pilot in found:
-            grid[pilot.symbol, pilot.elements] = 0
-        pilots += found
-        symbols = np.array([pilot.symbol for pilot in found])
+        pilots += found.values()
+        rows, symbols = rows[list(found)], symbols[list(found)]
+        for values, pilot in zip(rows, found.values(), strict=True):
+            values[pilot.elements] = 0
     return pilots
 
 
@@ -81,10 +86,11 @@ def tones(rows: Samples) -> tuple[Floats, Floats]:
 
     The products of neighbouring elements are then a tone, whatever the sequence's place, length and delay.
     """
-    products = _steps(rows)
-    spectra = np.abs(fft.fft(products, fft.next_fast_len(3 * products.shape[1] // 2)))
-    scores = np.square(spectra.max(1)) / (_energies(products) + 1e-30)
-    return scores, spectra.argmax(1) / spectra.shape[1]
+    least = 3 * (rows.shape[1] - 1) // 2
+    octave = 1 << max(least.bit_length() - 3, 0)
+    size = octave * next(factor for factor in (4, 5, 6, 8) if octave * factor >= least)
+    scores, bins = kernels.step_tones(rows, size)
+    return scores, bins / size
 
 
 def _chirp_matches(family: Family, rows: Samples, symbols: Integers) -> Iterator[tuple[int, int, int, int]]:
@@ -94,10 +100,11 @@ def _chirp_matches(family: Family, rows: Samples, symbols: Integers) -> Iterator
         return
     scores, rates = tones(rows)
     tonal = np.flatnonzero(scores > TONE_MARGIN + math.log(rows.shape[1]))
-    # A downlink's PSS is a tone too, but has no other near it.
-    near = np.diff(symbols[tonal], prepend=-math.inf, append=math.inf) <= FARTHEST_PARTNER
+    if family.comb == 1:  # a downlink's PSS is a tone too, but has no other near it, and no comb
+        near = np.diff(symbols[tonal], prepend=-math.inf, append=math.inf) <= FARTHEST_PARTNER
+        tonal = tonal[near[:-1] | near[1:]]
     failures = 0
-    for row in sorted(tonal[near[:-1] | near[1:]].tolist(), key=lambda row: -scores[row]):
+    for row in sorted(tonal.tolist(), key=lambda row: -scores[row]):
         if match := _best_chirp(family, rows[row], float(rates[row]), lengths):
             yield row, *match
         elif (failures := failures + 1) == MOST_FAILURES:
@@ -111,15 +118,14 @@ def _best_chirp(family: Family, row: Samples, rate: float, lengths: list[int]) -
     """
     powers = np.square(np.abs(row))
     levelled = row / np.sqrt(powers + LEVELLED_DOWN_TO * (powers / powers.sum()) @ powers)
-    totals = np.append(0, np.cumsum(_steps(levelled) * phasors(-rate * np.arange(len(row) - 1))))
-    sums = {length: np.abs(totals[length - 1 :] - totals[: len(row) - length + 1]) for length in lengths}
-    extent = max(lengths, key=lambda length: sums[length].max() ** 2 / length)
-    explained = {}
-    for length in lengths:
-        if 0.6 * extent <= length <= 3 * extent:
-            for number in np.flatnonzero(np.abs(chirp_rates(length) - rate) < 0.8 / extent).tolist():
-                match = int(sums[length].argmax()), length, number
-                explained[match] = _explained(family, levelled, *match)
+    scores, firsts = kernels.best_runs(levelled, rate, lengths)
+    extent = lengths[scores.argmax()]
+    explained = {
+        (first, length, number): _explained(family, levelled, first, length, number)
+        for first, length in zip(firsts.tolist(), lengths, strict=True)
+        if 0.6 * extent <= length <= 3 * extent
+        for number in (np.abs(chirp_rates(length) - rate) < 0.8 / extent).nonzero()[0].tolist()
+    }
     if not explained:
         return None
     _, length, number = max(explained, key=lambda match: explained[match])
@@ -133,34 +139,20 @@ def _best_chirp(family: Family, row: Samples, rate: float, lengths: list[int]) -
 
 def _explained(family: Family, row: Samples, first: int, length: int, number: int) -> float:
     """Return about how many elements are this sequence through a few paths. Each path has a price."""
-    paths = np.abs(fft.fft(row[first : first + length] * family.sequence(length, number).conj(), 2 * length)) ** 2
     reach = 2 + round(2 * length * family.comb * LONGEST_ECHO)
-    near = paths.take(paths.argmax() + np.arange(-reach, reach + 1), mode="wrap")
-    return float(np.maximum(near / length - PATH_PRICE, 0).sum()) / 2
+    return kernels.explained(row[first : first + length], family.sequence(length, number), reach, PATH_PRICE)
 
 
 def _tabled_matches(family: Family, rows: Samples) -> Iterator[tuple[int, int, int, int]]:
     """Short sequences have no tone, so try them all, where a symbol's strongest part is as narrow as they are."""
-    totals = np.zeros((len(rows), rows.shape[1] + 2 * FLANK + 1), np.float32)
-    np.square(np.abs(rows), out=totals[:, FLANK + 1 : -FLANK])
-    np.cumsum(totals, 1, out=totals)
     for length, phases in family.phases.items():
         if SHORTEST <= length <= rows.shape[1]:
-            narrow, firsts = _narrow_parts(totals, length)
-            places = np.clip(firsts[:, None] + NUDGES, 0, rows.shape[1] - length)
+            rises, firsts = kernels.strongest_parts(rows, length, FLANK)
+            narrow = np.flatnonzero(rises > FLANK_RISE)
+            places = np.clip(firsts[narrow, None] + NUDGES, 0, rows.shape[1] - length)
             windows = rows[narrow[:, None, None], places[..., None] + np.arange(length)]
             for index, nudge, group in _best_tabled(windows, tabled(phases)):
                 yield int(narrow[index]), int(places[index, nudge]), length, group
-
-
-def _narrow_parts(totals: Floats, length: int) -> tuple[Integers, Integers]:
-    """Return the rows whose strongest part has quiet flanks, and where it starts. `totals` are padded running sums."""
-    firsts = (totals[:, FLANK + length : -FLANK] - totals[:, FLANK : -FLANK - length]).argmax(1)
-    widths = [FLANK, length, FLANK]
-    edges = np.take_along_axis(totals, firsts[:, None] + np.cumsum([0, *widths]), 1)
-    below, inside, above = (np.diff(edges) / widths).T
-    narrow = np.flatnonzero(inside > 2 * np.maximum(below, above))
-    return narrow, firsts[narrow]
 
 
 def _best_tabled(windows: Samples, table: Samples) -> Iterator[tuple[int, int, int]]:
@@ -186,8 +178,8 @@ def _energies(values: Samples) -> Floats:
     return np.vecdot(values, values).real
 
 
-def _measure(family: Family, grid: Samples, symbol: int, first: int, length: int, number: int) -> Pilot:
-    values, sequence = grid[symbol, first : first + length], family.sequence(length, number)
+def _measure(family: Family, row: Samples, symbol: int, first: int, length: int, number: int) -> Pilot:
+    values, sequence = row[first : first + length], family.sequence(length, number)
     shares = delay_profile(values, sequence)
     delay = int(shares.argmax()) / len(shares)
     noise = scatter(values * sequence.conj() * phasors(-delay * np.arange(length)))
@@ -196,7 +188,12 @@ def _measure(family: Family, grid: Samples, symbol: int, first: int, length: int
 
 
 def _surprise(share: float, length: int) -> float:
-    """Chernoff's bound for QPSK, which matches by chance more readily than noise or any denser modulation."""
+    """Chernoff's bound for QPSK, which matches by chance more readily than noise or any denser modulation.
+
+    It is loose for an exact match of a short sequence, whose chance over all delays can be counted instead.
+    """
+    if share > EXACT_SHARE and length <= LONGEST_EXACT:
+        return math.log(DELAY_STEPS * length * 4**length / EXACT_WORDS)
     size = min(math.sqrt(share), 1 - 1e-9)
     return (length - 1) * ((1 + size) * math.log1p(size) + (1 - size) * math.log1p(-size))
 

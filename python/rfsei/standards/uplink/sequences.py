@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 
@@ -25,7 +25,7 @@ class Family:
     comb: int  # subcarriers from one element to the next
     most_rb: int
 
-    @property
+    @cached_property
     def lengths(self) -> list[int]:
         return [RB_SUBCARRIERS * count // self.comb for count in RB_COUNTS if count <= self.most_rb]
 

@@ -96,15 +96,15 @@ class Transmission:
         pattern_places = len(NUDGES) if self.length in self.family.phases else places
         # The best pilot may say more alone, where chance has added others.
         best = max(distinct, key=lambda pilot: pilot.surprise)
-        by_pattern = 2 * min(self._joint_chance(distinct, 1), len(distinct) * self._joint_chance([best], 1))
+        alone = self._sequences * DELAY_STEPS * self.length * math.exp(-best.surprise)
+        by_pattern = 2 * min(self._joint_chance(distinct, 1), len(distinct) * alone)
         return max(by_data, pattern_places * by_pattern)
 
     def _joint_chance(self, pilots: list[Pilot], spacings: int) -> float:
         """Each pilot pays for what was free in its match. By chance, what it has left is at most exponential."""
-        sequences = GROUPS if self.length in self.family.phases else 2 * GROUPS
-        choices = [sequences]
+        choices = [self._sequences]
         for earlier, later in pairwise(pilots):
-            sequence_choices = 2 * (1 if later.number == earlier.number else sequences)
+            sequence_choices = 2 * (1 if later.number == earlier.number else self._sequences)
             place_choices = 2 * (1 if later.first == earlier.first else 2 * self._leeway)
             choices.append(spacings * sequence_choices * place_choices)
         left = sum(
@@ -113,6 +113,10 @@ class Transmission:
         )
         count = len(pilots)
         return count * (count + 1) * float(gammaincc(count, left))  # the factors' inverses add up to 1 over all counts
+
+    @property
+    def _sequences(self) -> int:
+        return GROUPS if self.length in self.family.phases else 2 * GROUPS
 
     @property
     def _doubt(self) -> int:

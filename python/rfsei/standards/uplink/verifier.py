@@ -1,15 +1,17 @@
 """The search that both uplinks share: prefixes give the symbols, pilots the transmissions, and the standard judges."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import fmean
 
 import numpy as np
 
 from ...arrays import Floats, Samples
 from ...dsp.levels import to_db
+from ...dsp.resample import has_only_factors
+from ...native import kernels
 from ..base import Excerpt, Finding, Verdict
-from ..cellular.ofdm import Numerology, centred, demodulate
+from ..cellular.ofdm import BASE_SPACING_HZ, Numerology, centred, demodulate
 from ..cellular.prefix import PrefixMatch, Repetition
 from ..cellular.rates import working_rate
 from .pilots import find_pilots
@@ -21,11 +23,11 @@ OVERHANG = 1.5  # fading may hide that much of the narrowest allocation from the
 SEARCHED_WIDTHS = 4.0  # and it splits a wider one, whose far edge is then well outside either piece
 MARGIN_S = 0.3e-3
 SMALLEST_FFT = 32
-PREFIX_THRESHOLD = 8.0
+SCREEN_THRESHOLD, PREFIX_THRESHOLD = 7.0, 8.0
 LATER_THRESHOLD = 30.0  # a strong signal's own ripple passes the first
 RIVAL_SHARE = 0.5  # of the best numerology's score
 MOST_TIMINGS = 2
-FALSE_CHANCE = 1e-7  # for each timing and comb
+FALSE_CHANCE = 2e-7  # for each timing and comb
 
 
 @dataclass(frozen=True)
@@ -59,7 +61,14 @@ class Uplink:
             return Verdict()
         width_hz = _width_hz(excerpt, SEARCHED_WIDTHS)
         rate = working_rate(width_hz, self.spacings_hz[0], SMALLEST_FFT)
-        samples = excerpt.resampled(rate)[: round(LONGEST_S * rate)]
+        excerpt = replace(excerpt, samples=excerpt.samples[: round(LONGEST_S * excerpt.sample_rate)])
+        # Far above the working rate, what lies outside the band could hide the prefixes.
+        if excerpt.sample_rate <= 2 * rate and not self._shows_prefixes(excerpt):
+            return Verdict()
+        if _is_workable(excerpt.sample_rate, self.spacings_hz[0], rate):
+            rate, samples = round(excerpt.sample_rate), excerpt.samples
+        else:
+            samples = excerpt.resampled(rate)
         found = [one for timing in self._timings(samples, rate) for one in self._read(samples, *timing, width_hz)]
         # Two timings can both fit, and a faded pilot can pass for a slightly different one.
         findings: list[Finding] = []
@@ -67,6 +76,14 @@ class Uplink:
             if not any(_overlap(finding, known) for known in findings):
                 findings.append(finding)
         return Verdict(sorted(findings, key=lambda one: (one.start_s, one.offset_hz)))
+
+    def _shows_prefixes(self, excerpt: Excerpt) -> bool:
+        """A rough look at the excerpt's own rate spares most other signals the resampling and the exact search."""
+        return any(
+            max(scores[extended] for extended in self.prefixes) > SCREEN_THRESHOLD
+            for spacing_hz in self.spacings_hz
+            for scores in [kernels.screen_prefixes(excerpt.samples, excerpt.sample_rate, spacing_hz // BASE_SPACING_HZ)]
+        )
 
     def _timings(self, samples: Samples, rate: int) -> list[tuple[Numerology, PrefixMatch]]:
         """Phones at other distances, or a TDD downlink, have timings of their own."""
@@ -116,6 +133,12 @@ class Uplink:
 
 def _width_hz(excerpt: Excerpt, widths: float) -> float:
     return min(widths * excerpt.bandwidth_hz, excerpt.sample_rate)
+
+
+def _is_workable(rate: float, spacing_hz: int, highest: int) -> bool:
+    """Say whether a symbol is already a number of samples that transforms quickly."""
+    size, rest = divmod(rate, spacing_hz)
+    return not rest and size >= SMALLEST_FFT and rate <= highest and has_only_factors(int(size), (2, 3, 5))
 
 
 def _bodies(numerology: Numerology, match: PrefixMatch, sample_count: int) -> Floats:
