@@ -11,6 +11,7 @@ namespace
 
 constexpr float typical_level = 48; // of the soft value of a point beside its boundary
 constexpr size_t most_repeats = 2;
+constexpr size_t service_bytes = 2, tail_bits = 6; // IEEE 802.11-2020, 17.3.5.2 and 17.3.5.3
 constexpr float largest_level = viterbi::largest_branch / (2 * most_repeats);
 
 // Writes the soft values of one axis, `depth` rows of `count`, and uses up `values`. The first bit
@@ -108,6 +109,26 @@ std::vector<uint8_t> wifi_decoder::decode(
     std::vector<uint8_t> bits((bit_count + 7) / 8 * 8);
     d_code.decode(soft.data(), bit_count, viterbi::ends::terminated, bits.data());
     return pack(bits);
+}
+
+size_t wifi_decoder::frame_symbols(size_t length) const
+{
+    return (2 * (8 * (service_bytes + length) + tail_bits) + d_width - 1) / d_width;
+}
+
+std::vector<uint8_t> wifi_decoder::decode_frame(
+    const sample* symbols, size_t rows, const float* gains, size_t size, size_t length) const
+{
+    auto bytes = decode(symbols, rows, gains, size, 8 * (service_bytes + length) + tail_bits);
+    // The service field starts with zeros, which lay bare seven bits of x^7 + x^4 + 1 (17.3.5.5).
+    unsigned mask = bytes[0] & 0x7F;
+    for (uint8_t& byte : bytes) {
+        for (unsigned bit = 7; bit < 15; bit += 4)
+            mask |= ((mask >> (bit - 7) ^ mask >> (bit - 4)) & 0xF) << bit;
+        byte ^= mask;
+        mask >>= 8;
+    }
+    return {bytes.begin() + service_bytes, bytes.end() - 1};
 }
 
 } // namespace gr::rfsei

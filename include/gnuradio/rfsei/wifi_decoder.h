@@ -31,6 +31,11 @@ public:
                                 size_t size,
                                 size_t bit_count) const;
 
+    // As decode(), for the DATA field of a legacy packet. Returns its `length` bytes, descrambled.
+    std::vector<uint8_t> decode_frame(
+        const sample* symbols, size_t rows, const float* gains, size_t size, size_t length) const;
+    size_t frame_symbols(size_t length) const;
+
 private:
     viterbi d_code;
     std::vector<uint32_t> d_carriers;

@@ -38,7 +38,7 @@ def test_the_example_packet_is_reproduced():
 
 def test_the_example_frame_is_decoded():
     symbols = ofdm_transmitter.legacy_sections(FRAME, 36, SCRAMBLER_BITS)[-1].spectra
-    assert decoding.decode_frame(ofdm.MODES[36], symbols[1:], np.ones(64), len(FRAME)) == FRAME
+    assert decoding.frame_decoder(ofdm.MODES[36]).decode_frame(symbols[1:], np.ones(64), len(FRAME)) == FRAME
 
 
 def test_the_example_signal_field():

@@ -35,4 +35,10 @@ template <typename Work> auto without_gil(Work work)
     return work();
 }
 
+// Passing the GIL to another thread and getting it back costs more than a few thousand values do.
+template <typename Work> auto without_gil(size_t values, Work work)
+{
+    return values < 8192 ? work() : without_gil(work);
+}
+
 } // namespace gr::rfsei

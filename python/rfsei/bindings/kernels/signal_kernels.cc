@@ -25,7 +25,7 @@ const binding bind_correlator([](py::module_& module) {
                  const size_t count = samples.size();
                  array<float> scores({self.count(), self.lags(count, period)});
                  array<int32_t> winners({self.count(), self.lags(count, period)});
-                 without_gil([&] {
+                 without_gil(count * self.count() * frequencies.size(), [&] {
                      self.search(samples.data(),
                                  count,
                                  frequencies,
@@ -47,7 +47,7 @@ const binding bind_resampler([](py::module_& module) {
                    array<sample> out(out_count);
                    const size_t count = samples.size();
                    const std::vector<float> filter(gains.data(), gains.data() + gains.size());
-                   without_gil([&] {
+                   without_gil(count + out_count, [&] {
                        resample(samples.data(),
                                 count,
                                 block_in,
@@ -63,7 +63,7 @@ const binding bind_resampler([](py::module_& module) {
         [](const array<sample>& samples, const array<float>& taps, double step, size_t out_count) {
             array<sample> out(out_count);
             const size_t count = samples.size(), phases = taps.size() / interpolation_taps;
-            without_gil([&] {
+            without_gil(out_count, [&] {
                 interpolate(samples.data(),
                             count,
                             taps.data(),
@@ -77,7 +77,8 @@ const binding bind_resampler([](py::module_& module) {
     module.def("rotate", [](const array<sample>& samples, double frequency) {
         const size_t count = samples.size();
         array<sample> out(count);
-        without_gil([&] { rotate(samples.data(), count, frequency, out.mutable_data()); });
+        without_gil(count / 4,
+                    [&] { rotate(samples.data(), count, frequency, out.mutable_data()); });
         return out;
     });
 });
@@ -85,7 +86,7 @@ const binding bind_resampler([](py::module_& module) {
 const binding bind_energy([](py::module_& module) {
     module.def("energy", [](const array<sample>& samples) {
         const size_t count = samples.size();
-        return without_gil([&] { return energy(samples.data(), count); });
+        return without_gil(count / 16, [&] { return energy(samples.data(), count); });
     });
 });
 
@@ -102,7 +103,7 @@ const binding bind_viterbi([](py::module_& module) {
             const size_t rows = soft.shape(0), width = soft.shape(1);
             const size_t bit_count = width / self.outputs();
             array<uint8_t> bits({rows, bit_count});
-            without_gil([&] {
+            without_gil(4 * rows * width, [&] {
                 for (size_t row = 0; row < rows; row++)
                     self.decode(soft.data() + row * width,
                                 bit_count,

@@ -4,6 +4,7 @@
 #include <gnuradio/rfsei/wifi_decoder.h>
 #include <gnuradio/rfsei/wifi_demodulator.h>
 #include <gnuradio/rfsei/wifi_gate.h>
+#include <gnuradio/rfsei/wifi_reader.h>
 
 namespace gr::rfsei
 {
@@ -24,7 +25,7 @@ const binding bind_gate([](py::module_& module) {
         .def("scan", [](const wifi_gate& self, const array<sample>& samples) {
             const size_t count = samples.size();
             std::vector<wifi_gate::sighting> combs, spreads;
-            without_gil([&] { self.scan(samples.data(), count, combs, spreads); });
+            without_gil(2 * count, [&] { self.scan(samples.data(), count, combs, spreads); });
             return py::make_tuple(as_tuples(combs), as_tuples(spreads));
         });
 });
@@ -41,7 +42,7 @@ const binding bind_demodulator([](py::module_& module) {
                 size_t count) {
                  const size_t sample_count = samples.size();
                  array<sample> symbols({count, size_t(self.carriers)});
-                 const auto link = without_gil([&] {
+                 const auto link = without_gil(symbols.size(), [&] {
                      return self.demodulate(samples.data(),
                                             sample_count,
                                             start,
@@ -55,22 +56,82 @@ const binding bind_demodulator([](py::module_& module) {
              });
 });
 
+template <auto decode>
+py::bytes decoded(const wifi_decoder& self,
+                  const array<sample>& symbols,
+                  const array<float>& gains,
+                  size_t count)
+{
+    require(symbols.ndim() == 2 && symbols.shape(1) == gains.size(),
+            "each row needs one symbol per gain");
+    require(count < 1 << 24, "that is too long for a packet");
+    const size_t rows = symbols.shape(0), size = symbols.shape(1);
+    const auto bytes = without_gil(
+        count, [&] { return (self.*decode)(symbols.data(), rows, gains.data(), size, count); });
+    return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+}
+
 const binding bind_decoder([](py::module_& module) {
     using indices = std::vector<uint32_t>;
     py::class_<wifi_decoder>(module, "WifiDecoder")
         .def(py::init<viterbi, indices, std::vector<sample>, indices, size_t>())
-        .def("decode",
-             [](const wifi_decoder& self,
-                const array<sample>& symbols,
-                const array<float>& gains,
-                size_t bit_count) {
-                 require(symbols.ndim() == 2 && symbols.shape(1) == gains.size(),
-                         "each row needs one symbol per gain");
-                 const size_t rows = symbols.shape(0), size = symbols.shape(1);
-                 const auto bytes = without_gil([&] {
-                     return self.decode(symbols.data(), rows, gains.data(), size, bit_count);
+        .def("decode", decoded<&wifi_decoder::decode>)
+        .def("decode_frame", decoded<&wifi_decoder::decode_frame>);
+});
+
+py::tuple as_tuple(const wifi_reader::reading& found)
+{
+    const auto& link = found.link;
+    return py::make_tuple(
+        found.start,
+        found.frequency,
+        found.score,
+        link.power,
+        link.noise,
+        link.smoothness,
+        found.l_sig,
+        found.frame_checks,
+        array<sample>({wifi_reader::header_symbols, link.gains.size()}, found.symbols.data()),
+        array<float>(link.gains.size(), link.gains.data()));
+}
+
+const binding bind_reader([](py::module_& module) {
+    py::class_<wifi_reader>(module, "WifiReader")
+        .def(py::init([](correlator training,
+                         wifi_demodulator demodulator,
+                         wifi_decoder signal,
+                         const std::map<uint32_t, std::tuple<wifi_decoder&, float, bool>>& given,
+                         float least_score) {
+            std::map<uint32_t, wifi_reader::mode> modes;
+            for (const auto& [code, mode] : given)
+                modes.insert({code, {std::get<0>(mode), std::get<1>(mode), std::get<2>(mode)}});
+            return wifi_reader(training, demodulator, signal, modes, least_score);
+        }))
+        .def("read",
+             [](const wifi_reader& self,
+                const array<sample>& samples,
+                const std::vector<std::tuple<size_t, size_t, std::vector<double>>>& given) {
+                 std::vector<wifi_reader::window> windows;
+                 for (const auto& [first, stop, frequencies] : given)
+                     windows.push_back({first, stop, frequencies});
+                 const size_t count = samples.size();
+                 const auto read = [&] { return self.read(samples.data(), count, windows); };
+                 py::list tuples;
+                 for (const auto& found : windows.size() > 1 ? without_gil(read) : read())
+                     tuples.append(as_tuple(found));
+                 return tuples;
+             })
+        .def("frame_checks",
+             [](const wifi_reader& self,
+                const array<sample>& samples,
+                size_t start,
+                double frequency,
+                uint32_t l_sig) {
+                 const size_t count = samples.size();
+                 require(start <= count, "the packet must start within the samples");
+                 return without_gil([&] {
+                     return self.frame_checks(samples.data(), count, start, frequency, l_sig);
                  });
-                 return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
              });
 });
 

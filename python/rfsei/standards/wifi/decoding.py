@@ -5,13 +5,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ...arrays import Bits, Floats, Samples
+from ...arrays import Floats, Samples
 from ...native import kernels
 from ..coding.bits import to_bits
 from . import ofdm
 from .fields import Carriage
-
-LONGEST_BYTES = 4098  # a frame of the greatest length, its service field and its tail
 
 
 class Field(NamedTuple):
@@ -21,7 +19,11 @@ class Field(NamedTuple):
 
 def decode_field(carriage: Carriage, symbols: Samples, gains: Floats) -> Field:
     """Decode the field that starts at the first symbol."""
-    word = int.from_bytes(_decoder(carriage).decode(symbols, gains, carriage.bit_count), "little")
+    word = int.from_bytes(decoder(carriage).decode(symbols, gains, carriage.bit_count), "little")
+    return matched(carriage, symbols, word)
+
+
+def matched(carriage: Carriage, symbols: Samples, word: int) -> Field:
     data = symbols[: len(carriage.symbols)].take(carriage.mode.carriers, axis=1)
     power = float(np.vdot(data, data).real) * data.size
     return Field(word, float(np.vdot(sent_symbols(carriage, word), data).real) ** 2 / power if power else 0.0)
@@ -32,25 +34,13 @@ def sent_symbols(carriage: Carriage, word: int) -> Samples:
     return carriage.modulate(to_bits(word, carriage.bit_count, "lsb")).astype(np.complex64)
 
 
-def decode_frame(mode: ofdm.Mode, symbols: Samples, gains: Floats, length: int) -> bytes:
-    data = _frame_decoder(mode).decode(symbols, gains, ofdm.SERVICE_BITS + 8 * length + ofdm.TAIL_BITS)
-    # The service field starts with zeros, which lay bare the scrambler's state.
-    mask = _scrambler_bytes(data[0] % (1 << ofdm.SCRAMBLER_BITS))[: len(data)]
-    return (np.frombuffer(data, np.uint8) ^ mask).tobytes()[ofdm.SERVICE_BITS // 8 : -1]
+@cache
+def frame_decoder(mode: ofdm.Mode) -> Any:
+    return decoder(Carriage(((0, mode, 1),)))
 
 
 @cache
-def _scrambler_bytes(first_bits: int) -> Bits:
-    return np.packbits(np.resize(ofdm.scrambler(first_bits), 8 * LONGEST_BYTES), bitorder="little")
-
-
-@cache
-def _frame_decoder(mode: ofdm.Mode) -> Any:
-    return _decoder(Carriage(((0, mode, 1),)))
-
-
-@cache
-def _decoder(carriage: Carriage) -> Any:
+def decoder(carriage: Carriage) -> Any:
     places = np.concatenate([2 * part * mode.data_bits + mode.places for part, mode, _ in carriage.symbols])
     axes = [axis for _, _, axis in carriage.symbols]
     code = kernels.Viterbi(ofdm.CONSTRAINT_LENGTH, ofdm.GENERATORS)

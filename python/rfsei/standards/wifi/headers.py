@@ -9,7 +9,7 @@ import numpy as np
 from ...arrays import Floats, Samples
 from ..base import Evidence
 from . import fields, ofdm
-from .decoding import Field, decode_field, sent_symbols
+from .decoding import Field, decode_field, matched, sent_symbols
 from .fields import Carriage, Layout
 
 HEADER_SYMBOLS = 6  # L-SIG, RL-SIG and the longest HE-SIG-A
@@ -31,15 +31,25 @@ class Header(NamedTuple):
     checked: bool = False  # a CRC covers the evidence
 
 
-def read_header(symbols: Samples, gains: Floats) -> Header | None:
+def legacy_header(l_sig: int) -> Header | None:
+    """Return what L-SIG says of a packet whose FCS vouches for it."""
+    announced = _announced(l_sig)
+    return announced and Header(_legacy(*announced[:2]), announced[2], 1.0, 0.0)
+
+
+def _legacy(rate: int, length: int) -> Evidence:
+    return {"format": "legacy", "rate_mbps": rate, "length": length}
+
+
+def read_header(l_sig: int, symbols: Samples, gains: Floats) -> Header | None:
     """Read the symbols that follow the long training field. Any that are missing are zeros."""
-    first = decode_field(fields.L_CARRIAGE, symbols, gains)
+    first = matched(fields.L_CARRIAGE, symbols, l_sig)
     announced = _announced(first.word) if first.match > LEAST_MATCH else None
     if not announced:
         return _greenfield(symbols, gains)
     rate, length, duration_s = announced
     surprise = _surprise(first, 1, len(RATES_MBPS) << 12)
-    legacy: Evidence = {"format": "legacy", "rate_mbps": rate, "length": length}
+    legacy = _legacy(rate, length)
     if rate != 6:
         return Header(legacy, duration_s, first.match, surprise)
     evidence, checked = _later_format(symbols, gains, first, length)

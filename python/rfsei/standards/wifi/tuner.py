@@ -8,8 +8,8 @@ from ...dsp.resample import resample
 from ..base import Excerpt
 
 MARGIN_S = 4e-6  # for the filter to settle
-SHORTEST_S = 100e-6  # of a view; each that carries on from the last is twice as long, up to the longest
-LONGEST_S = 800e-6
+SHORTEST_S = 300e-6  # of a view; each that carries on from the last is twice as long, up to the longest
+LONGEST_S = 1200e-6
 DETUNING_HZ = 250e3  # leaves the outermost subcarriers in the filter's flat part
 VIEWS_KEPT = 8  # the 20 MHz parts of the widest channel
 
