@@ -1,12 +1,13 @@
 """The policy: the CNN puts the verifiers in order, and only a verifier gives a label."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from ..defaults import Mode
 from ..dsp.levels import from_db, mean_power
 from ..errors import require_choice, require_range
 from ..files import PathLike
+from ..frozen import altered
 from ..record import UNKNOWN
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Signal
 from ..standards import PACKAGES, standard
@@ -62,7 +63,7 @@ class Analyser:
         verdict = self._verify_again(excerpt, signal) if signal.beacons else self._verify(excerpt, order, signal)
         # The samples reach beyond the signal's band, where a cell is a neighbour with a track of its own.
         own = [found for found in verdict.findings if found.identity is None or _overlaps(found, signal)]
-        return Analysis(signal, replace(verdict, findings=own), scores, verified=True, sample_power=power)
+        return Analysis(signal, altered(verdict, findings=own), scores, verified=True, sample_power=power)
 
     def _verify_again(self, excerpt: Excerpt, signal: Signal) -> Verdict:
         """Look only for what earlier excerpts proved."""

@@ -1,45 +1,61 @@
 """The latest proved records, which later signals may only repeat."""
 
-import numpy as np
+from bisect import bisect_left, insort
+from typing import NamedTuple
 
-from ..arrays import Floats
 from ..record import Record
-from ..signal import CELL_HEADROOM, Footprint
+from ..signal import Footprint
 from .hybrid import EXPLAINED_TIME
 
-REMEMBERED = 2048  # more packets than two epochs hold
+REMEMBERED_S = 4.0  # a routine excerpt's packets are entered up to half of this after their bursts
 SAME_START_S = 8e-6
+
+
+class _Proof(NamedTuple):
+    start: int
+    stop: int
+    low_hz: float
+    high_hz: float
+    density: float
+    label: str
 
 
 class RecentProofs:
     def __init__(self) -> None:
-        self._table = np.zeros((6, REMEMBERED))  # a column each: start, stop, low, high, density, label
-        self._labels: dict[str, int] = {}
-        self._count = 0
+        # In order of their starts, by the power of two that their lengths are under, so that few need a look.
+        self._proofs: dict[int, list[_Proof]] = {}
 
     def add(self, record: Record) -> None:
-        place = Footprint.of(record)
-        label = self._labels.setdefault(record.label, len(self._labels))
-        self._table[:, self._count % REMEMBERED] = (*vars(place).values(), label)
-        self._count += 1
+        scale = record.sample_count.bit_length()
+        proofs = self._proofs.setdefault(scale, [])
+        insort(proofs, _Proof(*vars(Footprint.of(record)).values(), record.label))
+        oldest = record.sample_start - (1 << scale) - REMEMBERED_S * record.sample_count / record.duration_s
+        if proofs[len(proofs) // 8].start < oldest:
+            del proofs[: bisect_left(proofs, (oldest,))]
 
     def repeats(self, record: Record, rate: float) -> bool:
         """Say whether this packet was proved already, in an excerpt that overlaps this one."""
-        place = Footprint.of(record)
-        starts, stops, lows, highs, _, labels = self._during(place)
-        same = np.abs(starts - place.sample_start) <= SAME_START_S * rate
-        if record.proof != "crc":  # with no header to mark its start, only its overlap can tell
-            same |= (
-                np.minimum(stops, place.sample_stop) - np.maximum(starts, place.sample_start) > record.sample_count / 2
-            )
-        same &= (labels == self._labels.get(record.label)) & (lows < record.offset_hz) & (record.offset_hz < highs)
-        return bool(same.any())
+        start, stop = record.sample_start, record.sample_start + record.sample_count
+        for proof in self._during(start, stop):
+            if proof.label == record.label and proof.low_hz < record.offset_hz < proof.high_hz:
+                shared = min(proof.stop, stop) - max(proof.start, start)
+                # With no header to mark its start, only its overlap can tell.
+                if abs(proof.start - start) <= SAME_START_S * rate or (
+                    record.proof != "crc" and shared > record.sample_count / 2
+                ):
+                    return True
+        return False
 
     def account_for(self, place: Footprint) -> bool:
         """Say whether what was proved there, at about that level, fills enough of the time."""
-        columns = self._during(place)
-        covering = [Footprint(*column) for column in columns[:5, columns[4] * CELL_HEADROOM > place.density].T.tolist()]
+        covering = (Footprint(*proof[:5]) for proof in self._during(place.sample_start, place.sample_stop))
         return sum(proof.time_share(place) for proof in covering if proof.accounts_for(place)) >= EXPLAINED_TIME
 
-    def _during(self, place: Footprint) -> Floats:
-        return self._table[:, (self._table[0] < place.sample_stop) & (self._table[1] > place.sample_start)]
+    def _during(self, start: int, stop: int) -> list[_Proof]:
+        return [
+            proof
+            for scale, proofs in self._proofs.items()
+            if proofs[-1].start + (1 << scale) > start
+            for proof in proofs[bisect_left(proofs, (start - (1 << scale),)) : bisect_left(proofs, (stop,))]
+            if proof.stop > start
+        ]

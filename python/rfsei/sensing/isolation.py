@@ -1,12 +1,12 @@
 """Cut what the detector found out of the stream, in time and frequency."""
 
 import threading
-from dataclasses import replace
 
 import numpy as np
 
 from ..arrays import Samples
 from ..dsp.levels import LARGEST_SAMPLE, mean_power, to_db, without_corrupt
+from ..frozen import altered
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Kind, Signal
 from .clipping import clipped_share
 from .detection import Detection
@@ -92,7 +92,7 @@ class Isolator:
         margin = 2 * self._settings.hop if kind in BRIEF_KINDS else 0
         first = max(excerpt.start - margin, offered.start)
         raw = self._history.read(first, min(excerpt.stop + margin, offered.stop))
-        outline = replace(outline, excerpt_start=first, excerpt_stop=first + len(raw))
+        outline = altered(outline, excerpt_start=first, excerpt_stop=first + len(raw))
         cut = self._filter(outline, raw, dc)
         if not mean_power(cut.samples) < LARGEST_SAMPLE**2:
             raw = without_corrupt(raw)
@@ -103,4 +103,4 @@ class Isolator:
         near_dc = abs(outline.offset_hz) < 1.5 * outline.bandwidth_hz + 2 * self._settings.bin_hz
         # Either step makes a copy, which the history's own samples need before they are sent.
         samples = raw - np.complex64(dc) if near_dc else raw
-        return narrowed(replace(outline, samples=samples), outline.offset_hz, self._settings.bin_hz)
+        return narrowed(altered(outline, samples=samples), outline.offset_hz, self._settings.bin_hz)

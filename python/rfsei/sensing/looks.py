@@ -46,7 +46,7 @@ class Looks:
     def routine(self, position: int) -> Look | None:
         if position < self.latest + (self._check_pause if self._has_cells else self._pause):
             return None
-        return Look(self.check(position).beacons, position + (position - self.latest) // 2)
+        return Look(self.check(position).beacons, position + min(position - self.latest, self._check_pause) // 2)
 
     def check(self, position: int) -> Look:
         return self._look(position, tuple(beacon for beacon in self._beacons() if beacon[1] is not None))

@@ -1,13 +1,14 @@
 """Measure an isolated signal more finely than the detector's cells can."""
 
 import math
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
 from ..arrays import Floats, Samples
 from ..dsp.levels import mean_power
 from ..dsp.resample import WIDEST_PASSBAND, resample, shift
+from ..frozen import altered
 from .grouping import DEPTH
 from .settings import DetectorSettings
 from .statistics import exceeded
@@ -59,7 +60,7 @@ def _filtered(signal: Measured, centre_hz: float, passband_hz: float) -> Measure
     twos = 1 << int(math.log2(most))
     rate = signal.sample_rate / (twos * 3 // 2 if most >= 1.5 * twos else twos)
     samples = resample(signal.samples, signal.sample_rate, rate, centre_hz, passband_hz)
-    return replace(signal, samples=samples, sample_rate=rate, passband_hz=min(1.1 * passband_hz, rate))
+    return altered(signal, samples=samples, sample_rate=rate, passband_hz=min(1.1 * passband_hz, rate))
 
 
 def refine_time(signal: Measured, settings: DetectorSettings) -> Measured:
@@ -88,7 +89,7 @@ def refine_time(signal: Measured, settings: DetectorSettings) -> Measured:
     # The samples can hold a neighbour's power too, so the detector's energy sets a limit.
     most = 2 * signal.power * (signal.stop - signal.start) / (len(places) * scale)
     power = min(max(float(fine[on].mean()) - noise, signal.power / DEPTH), most)
-    return replace(signal, start=start, stop=stop, power=power)
+    return altered(signal, start=start, stop=stop, power=power)
 
 
 def refine_band(signal: Measured, settings: DetectorSettings) -> Measured:
@@ -104,9 +105,9 @@ def refine_band(signal: Measured, settings: DetectorSettings) -> Measured:
         if not len(occupied):
             break
         centre_hz, bandwidth_hz = float(occupied[0] + occupied[-1]) / 2, float(occupied[-1] - occupied[0]) + bin_hz
-        signal = replace(signal, offset_hz=signal.offset_hz + centre_hz, bandwidth_hz=bandwidth_hz)
+        signal = altered(signal, offset_hz=signal.offset_hz + centre_hz, bandwidth_hz=bandwidth_hz)
         if bandwidth_hz > signal.sample_rate / 6:
-            return replace(signal, samples=shift(signal.samples, -centre_hz, signal.sample_rate))
+            return altered(signal, samples=shift(signal.samples, -centre_hz, signal.sample_rate))
         signal = narrowed(signal, centre_hz, bin_hz)
     return signal
 

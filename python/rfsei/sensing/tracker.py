@@ -1,10 +1,11 @@
 """Follow bands from epoch to epoch."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 import numpy as np
 
+from ..frozen import altered
 from ..signal import Footprint, Kind, Receipt
 from .bands import Bands
 from .detection import Detection
@@ -120,4 +121,4 @@ class Tracker:
             if track.kind == "probe" and not track.cells:
                 start = band.start  # whatever is proved next was not there before
         track.lowest, track.highest = min(track.lowest, level), max(track.highest, level)
-        track.latest = replace(band, start=start)
+        track.latest = altered(band, start=start)

@@ -1,9 +1,9 @@
 """Turns what the receivers found into one finding per packet."""
 
-from dataclasses import replace
 from statistics import fmean
 
 from ...dsp.levels import to_db
+from ...frozen import altered
 from ..base import Excerpt, Finding
 from . import ofdm
 from .fields import WIDTHS_MHZ
@@ -58,7 +58,7 @@ def _join(parts: list[Finding], excerpt: Excerpt) -> Finding:
     steps = [round((part.offset_hz - best.offset_hz) / PART_HZ) for part in parts]
     seen_mhz = 20 * (max(steps) - min(steps) + 1)
     width_mhz = max(stated_mhz, min((width for width in WIDTHS_MHZ if width >= seen_mhz), default=WIDTHS_MHZ[-1]))
-    return replace(
+    return altered(
         best,
         evidence=best.evidence if width_mhz == 20 else {**best.evidence, "width_mhz": width_mhz},
         offset_hz=best.offset_hz + PART_HZ * _centre(best.offset_hz, steps, width_mhz // 20, excerpt),
@@ -96,5 +96,5 @@ def trim(packets: list[Finding], excerpt_s: float) -> list[Finding]:
                 stop_s = later.start_s
         start_s = max(packet.start_s, 0.0)
         whole = start_s == packet.start_s and stop_s == end_s(packet)
-        trimmed.append(packet if whole else replace(packet, start_s=start_s, duration_s=stop_s - start_s))
+        trimmed.append(packet if whole else altered(packet, start_s=start_s, duration_s=stop_s - start_s))
     return trimmed
