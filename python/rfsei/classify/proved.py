@@ -28,7 +28,11 @@ class RecentProofs:
     def add(self, record: Record) -> None:
         scale = record.sample_count.bit_length()
         proofs = self._proofs.setdefault(scale, [])
-        insort(proofs, _Proof(*vars(Footprint.of(record)).values(), record.label))
+        place = Footprint.of(record)
+        insort(
+            proofs,
+            _Proof(place.sample_start, place.sample_stop, place.low_hz, place.high_hz, place.density, record.label),
+        )
         oldest = record.sample_start - (1 << scale) - REMEMBERED_S * record.sample_count / record.duration_s
         if proofs[len(proofs) // 8].start < oldest:
             del proofs[: bisect_left(proofs, (oldest,))]
