@@ -11,6 +11,9 @@ from ..sensing.tuning import Tuning
 
 Range = tuple[float, float]
 
+CHUNK_S = 0.005  # short beside an epoch, and long beside the cost of a call
+WAIT_S = 0.1  # the longest that `read` waits for samples
+
 
 class RadioError(RfseiError):
     """No radio was found, or it refused a setting."""
@@ -45,14 +48,19 @@ class RadioSettings:
 class Chunk:
     """Unbroken samples at one frequency and rate. They are the reader's to keep."""
 
-    samples: Samples  # (count,) from one channel; (channels, count) from several
+    samples: Samples  # (count,) from one channel; (count, channels) from several
     tuning: Tuning  # of the first sample; its position counts the samples that the radio has delivered
     sample_rate: float
     starts_segment: bool = False  # it is the first, or follows a retune, a change of rate or a gap
     lost: int | None = 0  # samples that the radio lost just before it; None if it cannot tell how many
 
     def __len__(self) -> int:
-        return int(self.samples.shape[-1])
+        return len(self.samples)
+
+    def after(self, count: int) -> "Chunk":
+        """Return what is left when the first samples have been taken."""
+        tuning = self.tuning.moved_to(self.tuning.position + count, self.sample_rate)
+        return Chunk(self.samples[count:], tuning, self.sample_rate) if count else self
 
 
 class Radio(ABC):
@@ -65,7 +73,15 @@ class Radio(ABC):
     channels: int = 1
     frequency_range: Range | None = None  # None if it cannot be tuned from here
     rate_range: Range = (0.0, math.inf)
+    malformed: int = 0  # messages that it has passed over
+    can_wait: bool = False  # it loses nothing by being read late, as with a recording
     usable_fraction: float = 0.8  # of the sample rate; outside it, the radio's filters roll off
+
+    @property
+    def description(self) -> str:
+        frequency = "" if self.frequency_hz is None else f" at {self.frequency_hz / 1e6:.10g} MHz"
+        gain = "" if self.gain_db is None else f", gain {self.gain_db:g} dB"
+        return f"{self.name}{frequency}, {self.sample_rate / 1e6:.8g} MS/s{gain}"
 
     @abstractmethod
     def read(self) -> Chunk | None:
@@ -77,6 +93,9 @@ class Radio(ABC):
     def tune(self, frequency_hz: float) -> None:
         """Retune. Every later chunk is from the new frequency, after the oscillator has settled."""
         raise RadioError(f"{self.name} cannot be tuned from here. Tune it where its samples come from.")
+
+    def set_gain(self, gain_db: float) -> None:
+        raise RadioError(f"the gain of {self.name} cannot be set from here.")
 
     @abstractmethod
     def close(self) -> None:

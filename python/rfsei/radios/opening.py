@@ -1,8 +1,72 @@
 """Opening the radio that the user names."""
 
+from contextlib import suppress
+
+from ..recordings import open_recording
+from ..simulate.demo import SAMPLE_RATE as DEMO_RATE
 from .base import Radio, RadioError, RadioSettings
+from .replay import DEMO, Replay
+from .usb import usb_radios
+
+SOAPY_DRIVERS = {"rtlsdr": "rtlsdr", "hackrf": "hackrf", "pluto": "plutosdr", "soapy": None}
+FAMILIES = ("auto", "uhd", *SOAPY_DRIVERS)
 
 
 def open_radio(settings: RadioSettings) -> Radio:
-    """Open and start a radio. Only USB is searched, unless its name holds an address."""
-    raise RadioError(f"no radio was found for {settings.radio!r}")
+    """Open and start a radio. Only USB is searched, unless its name says otherwise."""
+    if "://" in settings.radio.partition("=")[0]:
+        from .zeromq import ZeroMqStream
+
+        return ZeroMqStream(settings)
+    family, _, text = settings.radio.partition(":")
+    if family.lower() not in FAMILIES:
+        return Replay(settings)
+    if radio := _first_found(family.lower(), _arguments(text), settings):
+        return radio
+    raise RadioError(_why_none(settings.radio))
+
+
+def recorded_rate(radio: str) -> float | None:
+    """Return the sample rate if the name is that of a recording or the demo, and None for a radio."""
+    if "://" in radio or radio.partition(":")[0].lower() in FAMILIES:
+        return None
+    return DEMO_RATE if radio == DEMO else open_recording(radio, channel=0).sample_rate
+
+
+def _first_found(family: str, arguments: dict[str, str], settings: RadioSettings) -> Radio | None:
+    absent = (ImportError,) if family == "auto" else ()  # a user of one kind of radio need not install the other
+    if family in ("auto", "uhd"):
+        with suppress(*absent):
+            from .usrp import Usrp, find_usrps
+
+            if found := find_usrps(arguments):
+                return Usrp(found[0], settings)
+    if family != "uhd":
+        with suppress(*absent):
+            from .soapy import SoapyRadio, find_soapy_radios
+
+            driver = SOAPY_DRIVERS.get(family)
+            if found := find_soapy_radios(({"driver": driver} if driver else {}) | arguments):
+                return SoapyRadio(found[0], settings)
+    return None
+
+
+def _arguments(text: str) -> dict[str, str]:
+    pairs = [part.partition("=") for part in text.split(",") if part.strip()]
+    if not all(key.strip() and value.strip() for key, _, value in pairs):
+        raise RadioError(f"{text!r} is not a list of arguments. Write it like serial=31F59A2 or addr=192.168.10.2.")
+    return {key.strip(): value.strip() for key, _, value in pairs}
+
+
+def _why_none(name: str) -> str:
+    problem = "no radio was found on USB." if name == "auto" else f"no radio was found for {name!r}."
+    for plugged in usb_radios():
+        if fault := plugged.fault():
+            return f"{problem} {fault}"
+        if plugged.radio == "pluto" and name == "auto":
+            return f"{problem} An {plugged.name} is opened only by name: add --radio pluto."
+        return f"{problem} A {plugged.name} is plugged in, so run `rfsei doctor` to check its driver."
+    return (
+        f"{problem} Plug one in and run `rfsei doctor`; give a networked USRP's address, such as "
+        f"--radio uhd:addr=192.168.10.2; or try --radio {DEMO}."
+    )
