@@ -1,7 +1,9 @@
 """Writing new recordings, as cf32 SigMF pairs."""
 
+import os
 from collections.abc import Iterable
 from datetime import UTC, datetime
+from operator import itemgetter
 from pathlib import Path
 from typing import Self
 
@@ -32,7 +34,10 @@ class RecordingWriter:
         *,
         time: datetime | None = None,
         overwrite: bool = False,
+        channels: int = 1,
+        fields: Fields | None = None,
     ) -> None:
+        """Several `channels` are appended as (samples, channels). `fields` join the global object."""
         with about(path):
             self.path, data_path = pair_paths(Path(path))
             self._data_path = data_path.absolute()
@@ -44,24 +49,31 @@ class RecordingWriter:
             }
         if description is not None:
             self._globals[keys.DESCRIPTION_KEY] = description
-        self.sample_count = 0
+        if channels > 1:
+            self._globals[keys.NUM_CHANNELS_KEY] = channels
+        self._globals |= fields or {}
+        self._channels = channels
+        self.sample_count = self._written = 0
         self._is_closed = False
         self._captures: list[Fields] = []
         self._records: list[Record] = []
+        self._annotations: list[Fields] = []
         self.start_segment(frequency_hz, time)
         check_writable(self.path, overwrite=overwrite)
         write_atomically(self._data_path, b"", overwrite=overwrite)
         write_atomically(self.path, self._metadata(), overwrite=overwrite)
 
     def append(self, samples: Samples) -> None:
-        stored = _as_stored(samples)
-        # No file stays open, so the garbage collector cannot close it under a block that a flowgraph still holds.
-        with writing_errors(self._data_path), self._data_path.open("ab") as data:
-            data.write(stored.data)
-        self.sample_count += len(stored)
+        self._write(_as_stored(samples, self._channels))
+        self.sample_count += len(samples)
 
-    def start_segment(self, frequency_hz: float | None = None, time: datetime | None = None) -> None:
-        """Mark a retune or a gap before the next sample. Without a frequency, the last one holds."""
+    def start_segment(
+        self, frequency_hz: float | None = None, time: datetime | None = None, global_index: int | None = None
+    ) -> None:
+        """Mark a retune or a gap before the next sample. Without a frequency, the last one holds.
+
+        `global_index` is that sample's place in the stream that was recorded.
+        """
         if time is not None and time.tzinfo is None:
             raise ValueError("time must have a time zone")
         last = self._captures[-1] if self._captures else {}
@@ -72,6 +84,8 @@ class RecordingWriter:
                 capture[keys.FREQUENCY_KEY] = parse_frequency(frequency)
         if time is not None:
             capture[keys.DATETIME_KEY] = time.astimezone(UTC).strftime(SIGMF_DATETIME_ISO8601_FMT)
+        if global_index is not None:
+            capture[keys.GLOBAL_INDEX_KEY] = global_index
         if last.get(keys.SAMPLE_START_KEY) == self.sample_count:
             last.update(capture)
         else:
@@ -79,6 +93,9 @@ class RecordingWriter:
 
     def add_records(self, records: Iterable[Record]) -> None:
         self._records.extend(records)
+
+    def add_annotations(self, annotations: Iterable[Fields]) -> None:
+        self._annotations.extend(annotations)
 
     def flush(self, provisional: Iterable[Record] = ()) -> None:
         """`provisional` records are written this time only."""
@@ -97,8 +114,20 @@ class RecordingWriter:
     def __exit__(self, *exception: object) -> None:
         self.close()
 
+    def _write(self, stored: Samples) -> None:
+        # No file stays open, so the garbage collector cannot close it under a block that a flowgraph still holds.
+        with writing_errors(self._data_path):
+            try:
+                with self._data_path.open("ab") as data:
+                    data.write(stored.data)
+            except OSError:  # a full disk must not leave part of a sample
+                os.truncate(self._data_path, self._written * self._channels * stored.itemsize)
+                raise
+        self._written += len(stored)
+
     def _metadata(self, provisional: Iterable[Record] = ()) -> bytes:
-        metadata = Metadata({"global": self._globals, "captures": self._captures, "annotations": []})
+        annotations = sorted(self._annotations, key=itemgetter(keys.SAMPLE_START_KEY))
+        metadata = Metadata({"global": self._globals, "captures": self._captures, "annotations": annotations})
         with about(self.path):
             if records := [*self._records, *provisional]:
                 put_records(metadata, records)
@@ -121,9 +150,10 @@ def write_recording(
     return writer.path
 
 
-def _as_stored(samples: Samples) -> Samples:
-    if np.ndim(samples) != 1:
-        raise ValueError(f"samples must have one dimension, but have the shape {np.shape(samples)}")
+def _as_stored(samples: Samples, channels: int = 1) -> Samples:
+    if not np.ndim(samples) or np.shape(samples)[1:] != ((channels,) if channels > 1 else ()):
+        expected = f"{channels} columns" if channels > 1 else "one dimension"
+        raise ValueError(f"samples must have {expected}, but have the shape {np.shape(samples)}")
     return np.ascontiguousarray(samples, "<c8")
 
 
