@@ -25,7 +25,7 @@ parameters:
   hide: part
 - id: lossless
   label: When Behind
-  dtype: enum
+  dtype: bool
   default: 'True'
   options: ['True', 'False']
   option_labels: [Wait (files), Drop (radios)]
@@ -57,6 +57,11 @@ templates:
         frequency=${frequency},
         lossless=${lossless},
     )
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_frequency(${frequency})
+  - set_fft_size(${fft_size})
+  - set_false_alarm_rate(${false_alarm_rate})
 
 documentation: |-
   Detects bursts and carriers, and publishes each as a PDU with its isolated samples.
@@ -64,10 +69,10 @@ documentation: |-
   Connect the classifier's records back to done. The detector then limits the signals in flight and learns which
   carriers are proved. With done unconnected, a slow classifier's queue grows without bound.
 
-  Sample Rate: of the stream. An rx_rate tag that disagrees ends the flowgraph.
+  Sample Rate: of the stream. An rx_rate tag must agree at the first sample, and is followed after that.
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.
   FFT Size: bins across the band, a power of two from 128 to 65536.
   False Alarms per Second: the most detections in pure noise, from 1e-9 to 1000.
-  When Behind: wait for the classifier and lose nothing, or drop signals and count them.
+  When Behind: wait and lose nothing; or never stall the source, but hurry, then drop and count.
 
 file_format: 1

@@ -47,6 +47,10 @@ templates:
         model=${model} or None,
         labels=${labels},
     )
+  callbacks:
+  - set_top(${top} or None)
+  - set_model(${model} or None)
+  - set_labels(${labels})
 
 documentation: |-
   Names each signal's standard, and proves it by synchronisation and CRC. What is not proved is `unknown`.

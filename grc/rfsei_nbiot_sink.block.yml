@@ -33,7 +33,7 @@ parameters:
   hide: ${ 'part' if input == 'stream' else 'all' }
 - id: lossless
   label: When Behind
-  dtype: enum
+  dtype: bool
   default: 'True'
   options: ['True', 'False']
   option_labels: [Wait (files), Drop (radios)]
@@ -71,6 +71,11 @@ templates:
     % else:
     rfsei.nbiot_sink()
     % endif
+  callbacks:
+  - ${ 'set_sample_rate(%s)' % sample_rate if input == 'stream' else '' }
+  - ${ 'set_frequency(%s)' % frequency if input == 'stream' else '' }
+  - ${ 'set_fft_size(%s)' % fft_size if input == 'stream' else '' }
+  - ${ 'set_false_alarm_rate(%s)' % false_alarm_rate if input == 'stream' else '' }
 
 documentation: |-
   Proves NB-IoT downlinks by their MIB-NB. Any other signal is `unknown`.
@@ -78,10 +83,10 @@ documentation: |-
   Input: Signals come from an Energy Detector, whose done takes this block's records. A Stream gets a detector of its
   own, with these parameters.
 
-  Sample Rate: of the stream. An rx_rate tag that disagrees ends the flowgraph.
+  Sample Rate: of the stream. An rx_rate tag must agree at the first sample, and is followed after that.
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.
   FFT Size: bins across the band, a power of two from 128 to 65536.
   False Alarms per Second: the most detections in pure noise, from 1e-9 to 1000.
-  When Behind: wait for the classifier and lose nothing, or drop signals and count them.
+  When Behind: wait and lose nothing; or never stall the source, but hurry, then drop and count.
 
 file_format: 1

@@ -25,7 +25,7 @@ parameters:
   hide: part
 - id: lossless
   label: When Behind
-  dtype: enum
+  dtype: bool
   default: 'True'
   options: ['True', 'False']
   option_labels: [Wait (files), Drop (radios)]
@@ -81,15 +81,23 @@ templates:
         model=${model} or None,
         labels=${labels},
     )
+  callbacks:
+  - set_sample_rate(${sample_rate})
+  - set_frequency(${frequency})
+  - set_fft_size(${fft_size})
+  - set_false_alarm_rate(${false_alarm_rate})
+  - set_top(${top} or None)
+  - set_model(${model} or None)
+  - set_labels(${labels})
 
 documentation: |-
   The Energy Detector and the Hybrid Classifier in one block. It gives the records that `rfsei scan` does.
 
-  Sample Rate: of the stream. An rx_rate tag that disagrees ends the flowgraph.
+  Sample Rate: of the stream. An rx_rate tag must agree at the first sample, and is followed after that.
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.
   FFT Size: bins across the band, a power of two from 128 to 65536.
   False Alarms per Second: the most detections in pure noise, from 1e-9 to 1000.
-  When Behind: wait for the classifier and lose nothing, or drop signals and count them.
+  When Behind: wait and lose nothing; or never stall the source, but hurry, then drop and count.
   Mode: Hybrid lets the CNN order the verifiers. CNN only gives labels with no proof.
   Top Guesses: verify only this many of the CNN's best standards; 0 for all.
   Model: an ONNX file from `rfsei train standards`; empty for the shipped one.

@@ -50,6 +50,8 @@ templates:
         description=${description} or None,
         overwrite=${overwrite},
     )
+  callbacks:
+  - set_frequency(${frequency})
 
 documentation: |-
   Writes a cf32 SigMF pair, with a capture for each retune and an annotation for each record.

@@ -22,6 +22,8 @@ templates:
   imports: from gnuradio import rfsei
   make: |-
     rfsei.standard_classifier(model=${model} or None)
+  callbacks:
+  - set_model(${model} or None)
 
 documentation: |-
   Adds the CNN's score for each standard to each signal, as the dictionary `scores`. A score is a guess, not a proof.

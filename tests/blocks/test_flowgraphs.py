@@ -119,7 +119,8 @@ class slow_classifier(rfsei.hybrid_classifier):  # noqa: N801
         super()._process(signal)
 
 
-def test_a_slow_classifier_makes_a_lossless_detector_wait_and_a_lossy_one_count(rng):
+def test_a_slow_classifier_makes_a_lossless_detector_wait_and_a_lossy_one_count(rng, monkeypatch):
+    monkeypatch.setattr("gnuradio.rfsei.blocks.energy_detector.LIVE_IN_FLIGHT", IN_FLIGHT)
     samples = bursts(rng, 3 * IN_FLIGHT, 0.0015)
     expected = rfsei.scan_samples(samples, RATE, analyser=rfsei.Analyser("expert", labels=["ble"]))
     assert {record.sample_start // 6000 for record in expected} == set(range(3 * IN_FLIGHT))  # one per 1.5 ms

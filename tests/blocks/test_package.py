@@ -38,7 +38,7 @@ def compiled(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", [path.stem for path in EXAMPLES])
+@pytest.mark.parametrize("name", ["annotate", "scan", "standard_sinks"])
 def test_each_flowgraph_compiles_and_scans_a_recording(name, compiled, busy):
     result = command(sys.executable, f"{name}_flowgraph.py", "--recording", busy, cwd=compiled)
     assert proved(result) == {"ble": 9, "nbiot": 1}
@@ -106,7 +106,8 @@ def test_the_installed_package_makes_every_block(tmp_path, busy):
     (package,) = prefix.glob("**/gnuradio/rfsei")
     script = f"""
 from gnuradio import rfsei
-needs = dict(energy_detector=[1e6], scanner=[1e6], sigmf_source=[{str(busy)!r}], sigmf_sink=["out", 1e6])
+needs = dict(energy_detector=[1e6], scanner=[1e6], waterfall=[1e6], radio_source=["demo"])
+needs |= dict(sigmf_source=[{str(busy)!r}], sigmf_sink=["out", 1e6])
 for name in {DEFINED}:
     getattr(rfsei, name)(*needs.get(name, []))
 print(rfsei.__file__)

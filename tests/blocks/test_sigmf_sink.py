@@ -51,7 +51,7 @@ def test_records_may_be_left_unconnected(count, tmp_path, rng):
     assert (tmp_path / "plain.sigmf-data").read_bytes() == samples.tobytes()
 
 
-def test_a_stopped_flowgraph_keeps_the_carriers_that_were_announced(tmp_path, rng):
+def test_a_stopped_flowgraph_closes_and_keeps_its_carriers(tmp_path, rng):
     samples = white(rng, 400_000) + 3 * np.exp(0.5j * np.pi * np.arange(400_000))
     scanner, announced = rfsei.ble_sink(RATE), threading.Event()
     flowgraph, _ = recorded(stream(samples, repeat=True), tmp_path / "live", scanner)
@@ -63,7 +63,7 @@ def test_a_stopped_flowgraph_keeps_the_carriers_that_were_announced(tmp_path, rn
         flowgraph.stop()
         flowgraph.wait()
     (record,) = read_records(rfsei.open_recording(tmp_path / "live.sigmf-meta"))
-    assert (record.state, record.offset_hz) == ("open", pytest.approx(RATE / 4, abs=5e3))
+    assert (record.state, record.offset_hz) == ("closed", pytest.approx(RATE / 4, abs=5e3))
 
 
 @pytest.mark.parametrize("existing", ["taken.sigmf-meta", "taken.sigmf-data"])

@@ -7,12 +7,14 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+import pmt
 from gnuradio import gr
 
 from ..errors import RfseiError
 from .pdus import glue
 
 WORK_DONE = -1
+PAUSE_S = 0.0005
 
 _log = logging.getLogger("gnuradio.rfsei")  # GNU Radio's own log goes to standard output, among the records
 _running: set["Block"] = set()
@@ -50,6 +52,22 @@ class Block(gr.basic_block):
 
     def _stop(self) -> None:
         pass
+
+    def _handle_queued(self) -> None:
+        """Handle the messages that are waiting, as the scheduler no longer does once the block is stopping."""
+
+    def _is_heard(self) -> bool:
+        """Say whether this block's messages can reach another of ours that is running."""
+        receivers = self._receivers()
+        return any(block is not self and block.unique_id() in receivers for block in list(_running))
+
+    def _direct_senders(self) -> list["Block"]:
+        return [block for block in list(_running) if block is not self and self.alias() in block._subscribers()]
+
+    def _subscribers(self) -> set[str]:
+        ports = self.message_ports_out()
+        lists = (self.message_subscribers(pmt.vector_ref(ports, index)) for index in range(pmt.length(ports)))
+        return {str(pmt.car(pmt.nth(index, found))) for found in lists for index in range(pmt.length(found))}
 
     def _receivers(self) -> set[int]:
         """Return the ids of the blocks that this one's messages can reach."""

@@ -7,12 +7,12 @@ from dataclasses import replace
 import pmt
 
 from ..classify.cnn import StandardsCnn
-from ..classify.hybrid import Analyser
 from ..classify.ledger import Ledger
 from ..defaults import Mode
 from ..signal import Receipt, Signal
 from .message_input import MessageInput
 from .pdus import DONE, RECORDS, SIGNALS, Pdu, Port, glue, receipt_to_pdu, record_to_pdu, signal_from_pdu, signal_to_pdu
+from .settings import Classifying
 
 
 class SignalInput(MessageInput):
@@ -50,15 +50,18 @@ class standard_classifier(SignalInput):
     """
 
     def __init__(self, model: str | None = None) -> None:
-        self._cnn = StandardsCnn(model)
+        self.set_model(model)
         super().__init__("standard_classifier", SIGNALS)
+
+    def set_model(self, model: str | None) -> None:
+        self._cnn = StandardsCnn(model)
 
     def _process(self, signal: Signal) -> None:
         scores = self._cnn.scores(signal.excerpt()) if len(signal.samples) else None
         self.message_port_pub(SIGNALS, signal_to_pdu(replace(signal, scores=scores)))
 
 
-class hybrid_classifier(SignalInput):
+class hybrid_classifier(SignalInput, Classifying):
     """Labels the PDUs on `signals`, and publishes them on `records`, which also goes to the detector's `done`.
 
     Args:
@@ -75,7 +78,7 @@ class hybrid_classifier(SignalInput):
         model: str | None = None,
         labels: Sequence[str] | None = None,
     ) -> None:
-        self._analyser = Analyser(mode, top, model, labels)
+        self._set_analyser(mode=mode, top=top, model=model, labels=labels)
         self._ledger = Ledger()
         super().__init__("hybrid_classifier", RECORDS)
 

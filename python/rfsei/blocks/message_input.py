@@ -1,21 +1,36 @@
 """The message side of a block: malformed messages are counted, and any other error ends the flowgraph."""
 
+import time
 from collections.abc import Callable
 from typing import Any
 
 from ..errors import RfseiError
-from .block import Block
-from .pdus import Pdu, Port
+from .block import PAUSE_S, Block
+from .pdus import DONE, Pdu, Port
 
 
 class MessageInput(Block):
     malformed = 0
+    _port: Port = None
 
     def _listen(self, port: Port, read: Callable[[Pdu], Any], process: Callable[[Any], None]) -> None:
         """Pass what `read` makes of each message on the port to `process`."""
-        self._handlers = read, process
+        self._port, self._handlers = port, (read, process)
         self.message_port_register_in(port)
         self.set_msg_handler(port, self.handle_message)
+
+    def stop(self) -> bool:
+        """Blocks are stopped in no order, so stay for the last messages of those that feed this one."""
+        with self._guard():
+            while self._port is not DONE and self._direct_senders():
+                self._handle_queued()
+                time.sleep(2 * PAUSE_S)
+            self._handle_queued()
+        return super().stop()
+
+    def _handle_queued(self) -> None:
+        while self._port is not None and (pdu := self.delete_head_nowait(self._port)) is not None:
+            self.handle_message(pdu)
 
     def handle_message(self, pdu: Pdu) -> None:
         if self.error:

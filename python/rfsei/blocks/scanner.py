@@ -3,18 +3,16 @@
 from collections.abc import Iterable, Sequence
 
 from ..arrays import Samples
-from ..classify.hybrid import Analyser
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
 from ..engine import Scanner
 from ..record import Record
-from ..sensing.sensor import Sensor
-from ..sensing.settings import DetectorSettings
+from ..sensing.sensor import Sensor, Skipped
 from ..sensing.tuning import Tuning
 from .pdus import RECORDS, record_to_pdu
-from .stream_input import StreamInput
+from .settings import Classifying, Detecting
 
 
-class scanner(StreamInput):
+class scanner(Detecting, Classifying):
     """Detects, isolates, classifies and proves the signals in a complex stream, and publishes them on `records`.
 
     It takes the parameters of `energy_detector` and `hybrid_classifier`.
@@ -32,17 +30,23 @@ class scanner(StreamInput):
         model: str | None = None,
         labels: Sequence[str] | None = None,
     ) -> None:
-        super().__init__("scanner", sample_rate, frequency)
-        settings = DetectorSettings(self.sample_rate, fft_size, false_alarm_rate)
-        self._scanner = Scanner(Sensor(settings, lossless=lossless), Analyser(mode, top, model, labels))
+        super().__init__("scanner", sample_rate, fft_size, false_alarm_rate, frequency, lossless)
+        self._set_analyser(mode=mode, top=top, model=model, labels=labels)
+        self._scanner = Scanner(Sensor(self._settings), self._analyser)
         self.message_port_register_out(RECORDS)
 
     @property
-    def dropped(self) -> int:
-        return self._scanner.skipped.dropped
+    def skipped(self) -> Skipped:
+        """What was left out to keep up, short of dropping samples."""
+        return self._scanner.skipped
+
+    def _is_ready(self) -> bool:
+        self._scanner.analyser, self._scanner.hurried = self._analyser, self._backlog.is_filling
+        self._publish(self._scanner.poll())
+        return True
 
     def _open_segment(self, tuning: Tuning) -> None:
-        self._scanner.start_segment(tuning)
+        self._scanner.start_segment(tuning, self._settings)
 
     def _take(self, samples: Samples) -> int:
         self._publish(self._scanner.push(samples))

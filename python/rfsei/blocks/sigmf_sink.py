@@ -1,11 +1,10 @@
 """A stream and its records in; an annotated recording out."""
 
-from datetime import UTC, datetime
-
 from ..arrays import Samples
+from ..errors import RfseiError
 from ..files import PathLike
 from ..record import Record
-from ..recordings import RecordingWriter
+from ..recordings.live_writing import LiveWriter
 from ..sensing.tuning import Tuning
 from .message_input import MessageInput
 from .pdus import RECORDS, glue, record_from_pdu
@@ -34,8 +33,8 @@ class sigmf_sink(StreamInput, MessageInput):
         overwrite: bool = False,
     ) -> None:
         super().__init__("sigmf_sink", sample_rate, frequency)
-        self._writer = RecordingWriter(path, sample_rate, frequency, description, overwrite=overwrite)
-        self.path = self._writer.path
+        self._writer = LiveWriter(path, sample_rate, frequency, description, overwrite=overwrite)
+        self.path, self._rate = self._writer.path, self.sample_rate
         self._announced: dict[int, Record] = {}
         self._listen(RECORDS, record_from_pdu, self._annotate)
 
@@ -47,8 +46,9 @@ class sigmf_sink(StreamInput, MessageInput):
             self._writer.add_records([record])
 
     def _open_segment(self, tuning: Tuning) -> None:
-        time = None if tuning.time is None else datetime.fromtimestamp(tuning.time, UTC)
-        self._writer.start_segment(tuning.frequency_hz, time)
+        if self.sample_rate != self._rate:
+            raise RfseiError(f"{self.path}: the rate changed to {self.sample_rate:g} S/s, and a recording has only one")
+        self._writer.start_at(tuning)
 
     def _take(self, samples: Samples) -> int:
         self._writer.append(samples)
@@ -60,6 +60,4 @@ class sigmf_sink(StreamInput, MessageInput):
     def _stop(self) -> None:
         """The file stays open, because `lock()` also stops a block, which `unlock()` then starts again."""
         super()._stop()
-        while (pdu := self.delete_head_nowait(RECORDS)) is not None:
-            self.handle_message(pdu)
         self._writer.flush(provisional=self._announced.values())

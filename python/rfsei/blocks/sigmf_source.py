@@ -1,13 +1,12 @@
 """A recording as a stream."""
 
 import numpy as np
-import pmt
 
 from ..arrays import Samples
 from ..files import PathLike
 from ..recordings import Segment, open_recording
 from .block import WORK_DONE, Block
-from .stream_input import GAP_TAG
+from .stream_output import tag_segment
 
 
 class sigmf_source(Block):
@@ -53,14 +52,6 @@ class sigmf_source(Block):
         return len(samples)
 
     def _tag(self, segment: Segment) -> None:
-        tags = {"rx_rate": pmt.from_double(self.sample_rate)}
-        if segment.sample_start:
-            tags[GAP_TAG] = pmt.PMT_T
-        if segment.frequency_hz is not None:
-            tags["rx_freq"] = pmt.from_double(segment.frequency_hz)
-        if segment.time and segment.time.timestamp() >= 0:
-            seconds = pmt.from_uint64(int(segment.time.timestamp()))
-            tags["rx_time"] = pmt.make_tuple(seconds, pmt.from_double(segment.time.microsecond / 1e6))
         offset = self.nitems_written(0) + segment.sample_start - self._position  # `unlock()` resets the first
-        for key, value in tags.items():
-            self.add_item_tag(0, offset, pmt.intern(key), value)
+        time = segment.time.timestamp() if segment.time else None
+        tag_segment(self, offset, self.sample_rate, segment.frequency_hz, time, is_first=not segment.sample_start)

@@ -1,25 +1,28 @@
-"""The stream side of a block that publishes messages: large chunks, tags, and a clean end."""
+"""The stream side of a block that publishes messages: large chunks, tags, overload, and a clean end."""
 
-import math
+import threading
 import time
-from collections.abc import Iterator
+from collections import deque
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 
 import numpy as np
 import pmt
 
 from ..arrays import Samples
 from ..errors import RfseiError, require_range
+from ..live.backlog import Backlog, SampleCounts
+from ..radios.base import Chunk
+from ..radios.timeline import TAGS, Timeline, differ
 from ..recordings.segments import MAX_FREQUENCY_HZ
 from ..sensing.settings import RATES
 from ..sensing.tuning import Tuning
-from .block import WORK_DONE, Block
+from .block import PAUSE_S, WORK_DONE, Block
 from .pdus import glue
 
 BUFFER_SAMPLES = 1 << 19
-PAUSE_S = 0.0005
-RATE_TOLERANCE = 1e-3
-GAP_TAG = "rx_gap"  # our own, for a break that neither the frequency nor the clock shows
-TAGS = ("rx_freq", "rx_time", "rx_rate", GAP_TAG)
+STOP_PATIENCE_S = 10.0  # for answers from other modules' blocks, which may have stopped
 SYSTEM = pmt.intern("system")
 NOT_DONE = pmt.cons(pmt.intern("done"), pmt.from_long(0))  # every block takes this on SYSTEM, and carries on
 
@@ -27,25 +30,49 @@ NOT_DONE = pmt.cons(pmt.intern("done"), pmt.from_long(0))  # every block takes t
 class StreamInput(Block):
     """Splits its input into segments at retunes and gaps, and ends only when all its messages are delivered.
 
-    The scheduler does not tell a block that its stream has ended, and messages from `stop()` are lost. So one sample
-    is always left unread, which makes the scheduler call once more after the source has finished.
+    The scheduler does not tell a block that its stream has ended, and other modules' blocks lose messages from
+    `stop()`. So one sample is always left unread, which makes the scheduler call once more after the source has ended.
+
+    Unless it is `lossless`, the scheduler's thread only copies samples to a backlog, and another thread takes them.
+    Several `channels` are taken as (samples, channels), with the tags of the first.
     """
 
-    def __init__(self, name: str, sample_rate: float, frequency_hz: float | None) -> None:
-        require_range("sample_rate", sample_rate, *RATES)
-        require_range("frequency", frequency_hz or 0, -MAX_FREQUENCY_HZ, MAX_FREQUENCY_HZ)
-        super().__init__(name, [np.complex64])
-        self.sample_rate = float(sample_rate)
-        self._tuning = Tuning(0, None if frequency_hz is None else float(frequency_hz))
-        self._segment_open = self._took_last = self._delivered = False
-        self._origin = 0  # `unlock()` empties the buffers, and counts items from 0 again
+    def __init__(
+        self, name: str, sample_rate: float, frequency_hz: float | None, lossless: bool = True, channels: int = 1
+    ) -> None:
+        _check_tuning(sample_rate, frequency_hz)
+        super().__init__(name, [np.complex64] * channels)
+        self.sample_rate = float(sample_rate)  # of the segment that is open
+        self.counts = SampleCounts()
+        self._lossless = lossless
+        self._timeline = Timeline(sample_rate, frequency_hz, is_live=not lossless)
+        self._requests: deque[Callable[[], None]] = deque()  # from setters, which any thread may call
+        self._tags_seen: set[str] = set()
+        self._tags_read_at = -1
+        self._segment_start: int | None = None
+        self._took_last = self._delivered = False
+        self._backlog = Backlog()
+        self._worker = threading.Thread()
         self._ending: Iterator[bool] = iter(())
         self._enlarge_input_buffer()
 
     @property
     def dropped(self) -> int:
-        """How many signals were dropped for want of time."""
+        """How many signals were dropped for want of time. Dropped samples are in `counts`."""
         return 0
+
+    def set_sample_rate(self, sample_rate: float) -> None:
+        _check_tuning(sample_rate, None)
+        self._request("rx_rate", partial(self._timeline.set_rate, sample_rate))
+
+    def set_frequency(self, frequency: float | None) -> None:
+        _check_tuning(self.sample_rate, frequency)
+        self._request("rx_freq", partial(self._timeline.set_frequency, frequency))
+
+    def _request(self, tag: str, change: Callable[[], None]) -> None:
+        """A source that sends the tag marks the very sample, while a setter is early by whatever is buffered."""
+        if tag not in self._tags_seen:
+            self._requests.append(change)
 
     def _open_segment(self, tuning: Tuning) -> None:
         raise NotImplementedError
@@ -68,20 +95,30 @@ class StreamInput(Block):
         self.set_relative_rate(1, 1)
         self._delivered = False
         self._ending = self._end()
+        if not self._lossless:
+            self._backlog = Backlog(self.counts)
+            self._worker = threading.Thread(target=self._work_through_backlog, name="rfsei-backlog", daemon=True)
+            self._worker.start()
 
     def _stop(self) -> None:
         self._enlarge_input_buffer()
-        self._origin += self.nitems_read(0)
         self._ending = iter(())
+        self._backlog.close()
+        if self._worker.is_alive():
+            self._worker.join()
+        self._conclude()
+        self._timeline.gap()  # if this is `lock()`, the buffers are emptied
         if self.dropped:
             self._warn(f"dropped {self.dropped} signals, because they came faster than they were classified")
+        if self.counts.dropped:
+            self._warn(self.counts.summary())
 
     def forecast(self, noutput_items: int, ninputs: int) -> list[int]:
-        return [1 if glue.items_left(self.gateway) >= 0 else 2]
+        return [1 if glue.items_left(self.gateway) >= 0 else 2] * ninputs
 
     def general_work(self, input_items: list[Samples], output_items: list[Samples]) -> int:
         try:
-            return WORK_DONE if self.error else self._work(input_items[0])
+            return WORK_DONE if self.error else self._work(input_items)
         except Exception as error:
             self._fail(error)
             return WORK_DONE
@@ -90,26 +127,29 @@ class StreamInput(Block):
         # The scheduler sizes a buffer for the decimation of the block that reads it, before it calls start().
         self.set_relative_rate(1, BUFFER_SAMPLES)
 
-    def _work(self, samples: Samples) -> int:
-        if not self._is_ready():
+    def _work(self, inputs: list[Samples]) -> int:
+        if self._lossless and not self._is_ready():
             return self._pause()
-        if len(samples) > 1:
-            self.consume(0, self._feed(samples[:-1]))
+        count = min(map(len, inputs))
+        if len(inputs[0]) > 1:
+            self.consume_each(self._feed(inputs, min(count, len(inputs[0]) - 1)))
         elif glue.items_left(self.gateway) == 1:
-            return self._finish(samples)
+            return self._finish(inputs)
         return 0
 
-    def _finish(self, last_sample: Samples) -> int:
+    def _finish(self, last_samples: list[Samples]) -> int:
         if not self._took_last:
-            self._took_last = bool(self._feed(last_sample))
-        elif self._segment_open:
-            self._segment_open = False
-            self._close_segment()
+            self._took_last = bool(self._feed(last_samples, 1))
+        elif self._worker.is_alive():
+            self._backlog.close()
+            return self._pause()
+        elif self._segment_start is not None:
+            self._end_segment()
         elif next(self._ending, False):
             return self._pause()
         else:
             self._took_last = False
-            self.consume(0, 1)
+            self.consume_each(1)
             return WORK_DONE
         return 0
 
@@ -132,38 +172,84 @@ class StreamInput(Block):
         time.sleep(PAUSE_S)
         return 0
 
-    def _feed(self, samples: Samples) -> int:
-        """Pass on samples up to the next tag that matters, and return how many were taken."""
-        offset = self.nitems_read(0)
-        position = self._origin + offset
-        tags = [tag for tag in self.get_tags_in_window(0, 0, len(samples)) if str(tag.key) in TAGS]
-        if self._segment_open and not tags and offset:
-            return self._take(samples)
-        tuning = self._retuned(
-            position, {str(tag.key): pmt.to_python(tag.value) for tag in tags if tag.offset == offset}
-        )
-        if self._segment_open and tuning != self._tuning:
-            self._segment_open = False
-            self._close_segment()
-            return 0
-        if not self._segment_open:
-            self._tuning, self._segment_open = tuning.moved_to(position, self.sample_rate), True
-            self._open_segment(self._tuning)
-        count = min((tag.offset - offset for tag in tags if tag.offset > offset), default=len(samples))
-        return self._take(samples[:count])
+    def _feed(self, inputs: list[Samples], count: int) -> int:
+        """Pass on at most `count` samples, up to the next tag that matters, and return how many were taken."""
+        while self._requests:
+            self._requests.popleft()()
+        count = self._read_tags(count)
+        samples = inputs[0][:count] if len(inputs) == 1 else np.stack([one[:count] for one in inputs]).T
+        if not self._lossless:
+            self._put(self._timeline.chunk(samples.copy() if len(inputs) == 1 else samples))
+            return count
+        count = self._offer(self._timeline.peek(samples))
+        self._timeline.chunk(samples[:count])
+        self.counts.received = self.counts.processed = self._timeline.position
+        return count
 
-    def _retuned(self, position: int, tags: dict[str, float | tuple[int, float]]) -> Tuning:
-        """Return the tuning that the tags on one sample give: the present one, unless they are news."""
-        rate, frequency_hz, stamp = (tags.get(key) for key in ("rx_rate", "rx_freq", "rx_time"))
-        if isinstance(rate, int | float) and abs(rate / self.sample_rate - 1) > RATE_TOLERANCE:
-            raise RfseiError(f"the source runs at {rate:g} S/s, but this block's sample_rate is {self.sample_rate:g}")
-        expected = self._tuning.moved_to(position, self.sample_rate)
-        if not isinstance(frequency_hz, int | float) or not math.isfinite(frequency_hz):
-            frequency_hz = expected.frequency_hz
-        is_gap = GAP_TAG in tags or position == self._origin > 0
-        told = Tuning(
-            position,
-            None if frequency_hz is None else float(frequency_hz),
-            sum(stamp) if isinstance(stamp, tuple) else None if is_gap else expected.time,
-        )
-        return told if is_gap or not told.agrees_with(expected, self.sample_rate) else self._tuning
+    def _read_tags(self, count: int) -> int:
+        """Take up the tags on the next sample, and return how many samples come before any other."""
+        offset, position = self.nitems_read(0), self._timeline.position
+        tags = [tag for tag in self.get_tags_in_window(0, 0, count) if str(tag.key) in TAGS]
+        if tags and position != self._tags_read_at:
+            self._tags_read_at = position
+            values = {str(tag.key): _plain(tag.value) for tag in tags if tag.offset == offset}
+            rate, expected = values.get("rx_rate"), self._timeline.sample_rate
+            # Either this block is set wrongly, or the tag has come through a resampler and is itself wrong.
+            if not position and isinstance(rate, int | float) and differ(rate, expected):
+                raise RfseiError(f"the source runs at {rate:g} S/s, but this block's sample_rate is {expected:g}")
+            self._tags_seen.update(values)
+            self._timeline.read_tags(values)
+        return min((tag.offset - offset for tag in tags if tag.offset > offset), default=count)
+
+    def _put(self, chunk: Chunk) -> None:
+        drops = self.counts.drops
+        self._backlog.put(chunk)
+        if self.counts.drops > drops and self.counts.drops.bit_count() == 1:  # a month of them does not flood the log
+            self._warn(f"cannot keep up, and is dropping samples (gap {self.counts.drops}). Lower the sample rate.")
+
+    def _offer(self, chunk: Chunk) -> int:
+        """Take one step towards having taken the chunk, and return how many of its samples that took."""
+        if chunk.starts_segment and self._segment_start not in (None, chunk.tuning.position):
+            self._end_segment()
+            return 0
+        if self._segment_start is None:
+            self._segment_start, self.sample_rate = chunk.tuning.position, chunk.sample_rate
+            self._open_segment(chunk.tuning)
+        return self._take(chunk.samples)
+
+    def _end_segment(self) -> None:
+        self._segment_start = None
+        self._close_segment()
+
+    def _work_through_backlog(self) -> None:
+        with self._guard():
+            for chunk in self._backlog:
+                while self._wait_until_ready() and chunk:
+                    chunk = chunk.after(self._offer(chunk))
+            self._conclude()
+
+    def _conclude(self) -> None:
+        """Publish all that is still to come. Our own blocks stay to receive it, even when the flowgraph is stopped."""
+        if self._segment_start is not None and self._wait_until_ready():
+            self._end_segment()
+        self._wait_until_ready()
+
+    def _wait_until_ready(self) -> bool:
+        deadline = time.monotonic() + STOP_PATIENCE_S
+        while not self.error and not self._is_ready():
+            if time.monotonic() > deadline or not self._is_heard():
+                return False
+            self._handle_queued()
+            time.sleep(PAUSE_S)
+        return not self.error
+
+
+def _check_tuning(sample_rate: float, frequency_hz: float | None) -> None:
+    require_range("sample_rate", sample_rate, *RATES)
+    require_range("frequency", frequency_hz or 0, -MAX_FREQUENCY_HZ, MAX_FREQUENCY_HZ)
+
+
+def _plain(value: object) -> object:
+    with suppress(ValueError):  # a type that Python has no form for
+        return pmt.to_python(value)
+    return None
