@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module, metadata
+from pathlib import Path
 
 REBUILD = "Run through ./run, or rebuild with CMake against the GNU Radio that is installed."
 
@@ -68,6 +69,49 @@ def _companion() -> str:
     return str(definitions_folder())
 
 
+def _uhd() -> str:
+    import uhd
+
+    return f"UHD {uhd.get_version_string()}"
+
+
+def _usrp_images() -> str:
+    import uhd
+
+    try:
+        return str(uhd.find_image_path("usrp_b200_fw.hex", ""))
+    except RuntimeError as error:
+        raise RuntimeError("no firmware for the B200 series") from error
+
+
+def _soapy_driver(library: str) -> str:
+    """Look among the modules' names. Asking a driver for its radios could search the network."""
+    import SoapySDR
+
+    for module in SoapySDR.listModules():
+        if library in Path(module).name.lower():
+            return str(module)
+    raise RuntimeError(f"SoapySDR {SoapySDR.getAPIVersion()} has no such module")
+
+
+def _soapy(name: str, library: str) -> Check:
+    remedy = f"Install SoapySDR's Python package and its module, such as soapysdr-module-{library}."
+    return Check(f"{name} driver", "live use of that radio", remedy, partial(_soapy_driver, library))
+
+
+def _zeromq() -> str:
+    return f"libzmq {import_module('zmq').zmq_version()}"
+
+
+def _usb() -> str:
+    from .radios.usb import usb_radios
+
+    radios = usb_radios()
+    if faults := [fault for radio in radios if (fault := radio.fault())]:
+        raise RuntimeError(" ".join(faults))
+    return ", ".join(f"{radio.name} (--radio {radio.radio})" for radio in radios) or "no radio is plugged in"
+
+
 CHECKS = (
     *(_package(name, "scanning") for name in ("numpy", "sigmf", "onnxruntime", "rich")),
     Check("C++ kernels", "scanning", REBUILD, _kernels),
@@ -77,6 +121,11 @@ CHECKS = (
     Check(
         "block definitions", "GNU Radio Companion", "Run ./run gnuradio-companion, or install with CMake.", _companion
     ),
+    Check("USRP driver", "live use of a USRP", "Install UHD with its Python package (python3-uhd).", _uhd),
+    Check("USRP images", "live use of a USRP on USB", "Run uhd_images_downloader.", _usrp_images),
+    *(_soapy(*names) for names in (("RTL-SDR", "rtlsdr"), ("HackRF", "hackrf"), ("Pluto", "plutosdr"))),
+    Check("USB access", "live use", "Then run this again.", _usb),
+    Check("ZeroMQ", "streams and --publish", "Install it: python -m pip install pyzmq", _zeromq),
     _package("matplotlib", "pictures"),
     *(_package(name, "training") for name in ("torch", "onnx")),
 )

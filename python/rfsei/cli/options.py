@@ -1,9 +1,12 @@
-"""Reading quantities as people type them, and the options of every command that uses a radio."""
+"""Reading quantities as people type them, and the options that several commands share."""
 
 import re
+from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from ..defaults import Mode
 
 MULTIPLIERS = {"": 1.0, "k": 1e3, "m": 1e6, "g": 1e9}
 
@@ -32,3 +35,14 @@ Rate = Annotated[
 Gain = Annotated[float | None, typer.Option(metavar="DB", help="Gain. By default, a moderate one for the radio.")]
 Ppm = Annotated[float, typer.Option(metavar="N", help="How fast the radio's oscillator runs, in parts per million.")]
 Antenna = Annotated[str | None, typer.Option(metavar="PORT", help="The radio's antenna port, such as RX2.")]
+Duration = Annotated[
+    float | None, typer.Option(metavar="S", help="End after this many seconds. By default, at Ctrl-C.")
+]
+
+ModeChoice = Annotated[
+    Mode, typer.Option(help="hybrid: the CNN orders the verifiers. expert: no CNN. cnn: no verifiers or proofs.")
+]
+Top = Annotated[int | None, typer.Option(metavar="K", min=1, help="Try only the CNN's K best standards.")]
+StandardsModel = Annotated[Path | None, typer.Option(metavar="FILE", help="A CNN from `rfsei train standards`.")]
+FalseAlarmRate = Annotated[float, typer.Option(metavar="PER_S", help="Most detections per second of pure noise.")]
+FftSize = Annotated[int, typer.Option(metavar="N", help="The detector's bins across the band.")]
