@@ -10,6 +10,8 @@ FORMAT_VERSION = 1
 
 State = Literal["open", "closed"]
 
+_encode = json.JSONEncoder(allow_nan=False, check_circular=False).encode
+
 
 def iso_time(moment: datetime) -> str:
     return moment.isoformat(timespec="microseconds").replace("+00:00", "Z")
@@ -39,6 +41,8 @@ class Record:
     guess_score: float | None = None
     stage: str | None = None
     azimuth_deg: float | None = None
+    azimuth_fit: float | None = None
+    calibrated: bool | None = None
     emitter: str | None = None
     emitter_score: float | None = None
 
@@ -46,4 +50,4 @@ class Record:
         return {**vars(self), "format_version": FORMAT_VERSION}
 
     def to_json(self) -> str:
-        return json.dumps(self.to_dict(), allow_nan=False)
+        return _encode(self.to_dict())

@@ -11,7 +11,9 @@ from .defaults import FALSE_ALARM_RATE, FFT_SIZE
 from .engine import Identify, Scanner
 from .errors import SettingError
 from .record import Record
-from .recordings import Recording
+from .recordings import ArrayRecording, Recording
+from .sensing.array.antennas import Antennas
+from .sensing.array.sensor import ArraySensor
 from .sensing.sensor import Sensor
 from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
@@ -30,9 +32,9 @@ class Scan:
         identify: Identify | None = None,
     ) -> None:
         self._recording = recording
-        self._scanner = Scanner(
-            Sensor(DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate)), analyser, identify
-        )
+        settings = DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate)
+        antennas = recording.antennas if isinstance(recording, ArrayRecording) else None
+        self._scanner = Scanner(_sensor(settings, antennas), analyser, identify)
 
     def records(self, progress: Callable[[int], object] = lambda count: None) -> Iterator[Record]:
         """Yield each record as soon as its signal has ended. `progress` is given the length of each chunk scanned."""
@@ -43,6 +45,8 @@ class Scan:
 
     def warnings(self) -> list[str]:
         warnings = self._recording.warnings()
+        if isinstance(sensor := self._scanner.sensor, ArraySensor):
+            warnings += [f"{self._recording.path}: {warning}" for warning in sensor.warnings()]
         if clipping := self._scanner.sensor.worst_clipping:
             warnings.append(
                 f"{self._recording.path}: up to {clipping:.1%} of the I and Q values are clipped, which adds false "
@@ -61,12 +65,20 @@ class Scan:
 
 
 def scan_samples(
-    samples: Samples, sample_rate: float, frequency_hz: float | None = None, analyser: Analyser | None = None
+    samples: Samples,
+    sample_rate: float,
+    frequency_hz: float | None = None,
+    analyser: Analyser | None = None,
+    antennas: Antennas | None = None,
 ) -> list[Record]:
-    """Return the records of an array of complex samples."""
-    scanner = Scanner(Sensor(DetectorSettings(sample_rate)), analyser)
+    """Return the records of an array of complex samples, which with `antennas` has a column for each."""
+    scanner = Scanner(_sensor(DetectorSettings(sample_rate), antennas), analyser)
     scanner.start_segment(Tuning(frequency_hz=frequency_hz))
-    if np.ndim(samples) != 1:
+    if np.ndim(samples) != 1 and not antennas:
         raise SettingError(f"samples have the shape {np.shape(samples)}, but must be one channel in one dimension")
     records = [*scanner.push(np.asarray(samples, np.complex64)), *scanner.end_segment()]
     return [record for record in records if record.state == "closed"]
+
+
+def _sensor(settings: DetectorSettings, antennas: Antennas | None) -> Sensor | ArraySensor:
+    return ArraySensor(settings, antennas) if antennas else Sensor(settings)

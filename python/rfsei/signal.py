@@ -51,6 +51,12 @@ class Signal:
     scores: Mapping[str, float] | None = None  # the CNN's, by label
     beacons: tuple[Beacon, ...] = ()  # if there are any, only these are checked again, and nothing else is searched for
     hurried: bool = False  # time is short, so only the CNN's two best standards are tried
+    # The rest is set only by an array.
+    direction: int | None = None  # signals with the same signature at the antennas share it
+    more_beams: bool = False  # the next Signal is the same time and band, from another direction
+    azimuth_deg: float | None = None  # these three are the record's
+    azimuth_fit: float | None = None
+    calibrated: bool | None = None
 
     @property
     def frequency_hz(self) -> float | None:

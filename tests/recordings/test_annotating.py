@@ -77,6 +77,7 @@ def test_the_users_metadata_stays_digit_for_digit(tmp_path, scene, records):
     after = json.loads(annotate(open_recording(path), records).read_text(), parse_float=str)
     assert after["annotations"][::3] == theirs[::-1]
     assert after["global"]["lab:clock"] == digits
+    assert after["global"]["core:extensions"].pop() == {"name": "spatial", "version": "1.1.0", "optional": True}
     assert after["global"]["core:extensions"].pop() == {"name": "rfsei", "version": "1.0.0", "optional": True}
     assert after | {"annotations": theirs} == before
 

@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 
 from ..dsp.levels import to_db
 from ..record import Record
-from ..sensing.tracker import RETRIES
+from ..sensing.looks import RETRIES
 from ..signal import Footprint, Signal
 from ..standards import standard
 from .describe import during, widened
 
 SAME_CENTRE_HZ = 2e3
+LASTING_EVIDENCE = ("n_rb", "ports", "duplex", "scs_hz")
 
 
 @dataclass(eq=False)
@@ -21,6 +22,19 @@ class _Cell:
     bands: list[tuple[float, float]]  # that are known to be its own; the record spans them all
     misses: dict[int, int] = field(default_factory=dict)  # excerpts in a row without it, for each track that has it
     has_own_track: bool = False
+    direction: int | None = None  # of the beam that it is strongest in,
+    beam: int | None = None  # and that beam's track
+
+    def note_beam(self, proof: Record, signal: Signal) -> bool:
+        """Take the bearing of the cell's own beam, and say whether this is that beam, not a leak or an echo."""
+        is_stronger = Footprint.of(proof).density > Footprint.of(self.record).density
+        is_own = signal.direction == self.direction or signal.signal_id == self.beam
+        if not (is_own or is_stronger or self.beam not in self.misses):
+            return False
+        if not is_own or proof.azimuth_deg is not None:
+            self.record = replace(self.record, azimuth_deg=proof.azimuth_deg, azimuth_fit=proof.azimuth_fit)
+        self.direction, self.beam = signal.direction, signal.signal_id
+        return True
 
     def note_level(self, proof: Record) -> None:
         """Keep the best SNR and the highest level that any excerpt has shown."""
@@ -58,19 +72,22 @@ class Cells:
         self._ids = ids
         self._open: list[_Cell] = []
 
-    def account_for(self, place: Footprint, is_brief: bool) -> bool:
+    def account_for(self, place: Footprint, is_brief: bool, direction: int | None = None) -> bool:
         """Say whether the energy is an open cell's. Between a cell's known bands, only bursts are taken to be."""
         return any(
             own.accounts_for(place)
             for cell in self._open
+            if cell.direction == direction
             for own in ([Footprint.of(cell.record)] if is_brief else cell.footprints)
         )
 
     def of_track(self, signal_id: int) -> tuple[Footprint, ...]:
         return tuple(place for cell in self._open if cell.misses.get(signal_id) == 0 for place in cell.footprints)
 
-    def update(self, signal: Signal, proved: list[tuple[Hashable, Record]], alone: bool) -> list[Record]:
-        """Take in one excerpt's cells, or a track's end. Return the records that this opens or closes.
+    def update(
+        self, signal: Signal, proved: list[tuple[Hashable, Record]], alone: bool
+    ) -> list[tuple[Record, int | None]]:
+        """Take in one excerpt's cells, or a track's end. Return the records that this opens or closes, with directions.
 
         `alone` says that nothing on another frequency was proved in the excerpt.
         """
@@ -82,14 +99,16 @@ class Cells:
         known = len(self._open)
         for identity, record in proved:
             self._note(identity, record, signal, alone)
-        opened = [replace(cell.record, state="open") for cell in self._open[known:] if signal.continues]
+        opened = [
+            (replace(cell.record, state="open"), cell.direction) for cell in self._open[known:] if signal.continues
+        ]
 
         for cell in [cell for cell in self._open if track in cell.misses]:
             if not cell.misses[track]:
                 cell.extend(signal)
             if not signal.continues or cell.misses[track] > RETRIES:
                 del cell.misses[track]
-        closed = [cell.record for cell in self._open if not cell.misses]
+        closed = [(cell.record, cell.direction) for cell in self._open if not cell.misses]
         self._open = [cell for cell in self._open if cell.misses]
         return opened + closed
 
@@ -97,6 +116,8 @@ class Cells:
         """Widen a cell over the signal, if that is more of a carrier whose width nothing else tells."""
         for cell in self._open:
             belongs = standard(cell.record.label).is_more_of_carrier if cell.record.proof else None
+            if cell.direction != signal.direction:
+                continue
             if belongs and belongs(signal.excerpt(), cell.sync_hz - signal.offset_hz, cell.record.evidence):
                 for sharer in self._open:
                     if sharer.record.label == cell.record.label and abs(sharer.sync_hz - cell.sync_hz) < SAME_CENTRE_HZ:
@@ -105,12 +126,16 @@ class Cells:
         return False
 
     def _note(self, identity: Hashable, record: Record, signal: Signal, alone: bool) -> None:
-        cell = next((cell for cell in self._open if cell.identity == identity and _same(cell, record)), None)
+        cell = next((cell for cell in self._open if cell.identity == identity and _same(cell, record, signal)), None)
         if cell is None:
             place = Footprint.of(record)
             numbered = replace(record, signal_id=next(self._ids))
-            cell = _Cell(identity, numbered, record.offset_hz, [(place.low_hz, place.high_hz)])
+            cell = _Cell(
+                identity, numbered, record.offset_hz, [(place.low_hz, place.high_hz)], direction=signal.direction
+            )
             self._open.append(cell)
+        if signal.direction is not None and not cell.note_beam(record, signal):
+            return
         cell.note_level(record)
         if alone and not signal.is_whole_band and record.proof and standard(record.label).is_more_of_carrier:
             cell.widen(signal)
@@ -121,6 +146,11 @@ class Cells:
         cell.has_own_track |= in_view and not signal.is_whole_band and signal.bandwidth_hz > record.bandwidth_hz / 2
 
 
-def _same(cell: _Cell, proof: Record) -> bool:
+def _same(cell: _Cell, proof: Record, signal: Signal) -> bool:
+    known = cell.record.evidence
+    if signal.direction != cell.direction and any(
+        known.get(key) != proof.evidence.get(key) for key in LASTING_EVIDENCE
+    ):
+        return False  # another transmitter has the same identity
     reach_hz = proof.bandwidth_hz / 2 if proof.proof else max(cell.record.bandwidth_hz, proof.bandwidth_hz) / 2
     return cell.record.label == proof.label and abs(cell.sync_hz - proof.offset_hz) <= reach_hz

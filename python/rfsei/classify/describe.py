@@ -26,6 +26,9 @@ def unknown_record(analysis: Analysis) -> Record:
         guess=guess,
         guess_score=round(scores[guess], 3) if scores and guess else None,
         stage=str(analysis.verdict.stage) if analysis.verified else None,
+        azimuth_deg=signal.azimuth_deg,
+        azimuth_fit=signal.azimuth_fit,
+        calibrated=signal.calibrated,
     )
 
 

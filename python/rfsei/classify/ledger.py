@@ -4,6 +4,7 @@ import itertools
 from dataclasses import replace
 
 from ..dsp.levels import to_db
+from ..frozen import altered
 from ..record import Record
 from ..signal import BRIEF_KINDS, LONGEST_PACKET_S, REPORTED_KINDS, Beacon, Footprint, Receipt, Signal
 from ..standards import standard
@@ -23,6 +24,7 @@ class Ledger:
         self._cells = Cells(self._ids)
         self._recent = RecentProofs()
         self._tracks: set[int] = set()
+        self._packets: list[tuple[Record, Signal]] = []  # held until every beam of their region is in
         self._witnesses = Witnesses()
         self._unknown: dict[int, tuple[Record, Signal]] = {}  # by track, with its latest excerpt
 
@@ -40,10 +42,10 @@ class Ledger:
         packets = [record for finding, record in proved if finding.identity is None]
 
         records = self._new_packets(packets, signal)
-        for record in self._cells.update(signal, cells, alone):
+        for record, direction in self._cells.update(signal, cells, alone):
             records.append(record)
             if record.state == "closed":
-                self._recent.add(record)
+                self._recent.add(record, direction)
         records += self._unknowns(unknown, findings, signal)
         promising = not findings and verdict.stage > Stage.NO_SYNC
         footprints = tuple(map(Footprint.of, packets))
@@ -51,17 +53,18 @@ class Ledger:
         return records, Receipt(signal.signal_id, own_cells, footprints, promising, _beacons(proved))
 
     def _new_packets(self, packets: list[Record], signal: Signal) -> list[Record]:
-        records = []
-        for packet in sorted(packets, key=lambda packet: packet.sample_start):
-            comes_again = (
-                signal.cut
-                and packet.sample_start + packet.sample_count >= signal.excerpt_stop
-                and packet.duration_s < LONGEST_PACKET_S
-            )
-            if not comes_again and not self._recent.repeats(packet, signal.input_rate):
-                records.append(replace(packet, signal_id=next(self._ids)))
-                self._recent.add(packet)
-        return records
+        """A packet that leaks into several beams belongs to the one where it is strongest."""
+        self._packets += [(packet, signal) for packet in packets if not _comes_again(packet, signal)]
+        if signal.more_beams:
+            return []
+        held, self._packets, new = self._packets, [], []
+        held.sort(key=lambda pair: pair[0].sample_start if signal.direction is None else -pair[0].power_dbfs)
+        for packet, beam in held:
+            if not self._recent.repeats(packet, beam.input_rate, beam.direction):
+                new.append(packet)
+                self._recent.add(packet, beam.direction)
+        new.sort(key=lambda packet: packet.sample_start)
+        return [altered(packet, signal_id=next(self._ids)) for packet in new]
 
     def _unknowns(self, unknown: Record, findings: list[Finding], signal: Signal) -> list[Record]:
         """Report what nothing proved accounts for. A carrier is announced once it has stayed unknown twice."""
@@ -89,8 +92,16 @@ class Ledger:
         return [record] if is_news else []
 
     def _is_accounted_for(self, record: Record, signal: Signal) -> bool:
-        place = Footprint.of(record)
-        return self._cells.account_for(place, signal.kind in BRIEF_KINDS) or self._recent.account_for(place)
+        place, is_brief = Footprint.of(record), signal.kind in BRIEF_KINDS
+        # Echoes give each piece of a faded packet a signature of its own.
+        return self._cells.account_for(place, is_brief, signal.direction) or self._recent.account_for(
+            place, None if is_brief else signal.direction
+        )
+
+
+def _comes_again(packet: Record, signal: Signal) -> bool:
+    is_cut = signal.cut and packet.sample_start + packet.sample_count >= signal.excerpt_stop
+    return is_cut and packet.duration_s < LONGEST_PACKET_S
 
 
 def _beacons(proved: list[tuple[Finding, Record]]) -> tuple[Beacon, ...]:

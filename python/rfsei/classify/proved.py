@@ -18,6 +18,8 @@ class _Proof(NamedTuple):
     high_hz: float
     density: float
     label: str
+    direction: int  # -1 with one antenna
+    evidence: str  # only with an array
 
 
 class RecentProofs:
@@ -25,22 +27,23 @@ class RecentProofs:
         # In order of their starts, by the power of two that their lengths are under, so that few need a look.
         self._proofs: dict[int, list[_Proof]] = {}
 
-    def add(self, record: Record) -> None:
+    def add(self, record: Record, direction: int | None = None) -> None:
         scale = record.sample_count.bit_length()
         proofs = self._proofs.setdefault(scale, [])
         place = Footprint.of(record)
-        insort(
-            proofs,
-            _Proof(place.sample_start, place.sample_stop, place.low_hz, place.high_hz, place.density, record.label),
-        )
+        edges = place.sample_start, place.sample_stop, place.low_hz, place.high_hz
+        origin = (-1, "") if direction is None else (direction, str(record.evidence))
+        insort(proofs, _Proof(*edges, place.density, record.label, *origin))
         oldest = record.sample_start - (1 << scale) - REMEMBERED_S * record.sample_count / record.duration_s
         if proofs[len(proofs) // 8].start < oldest:
             del proofs[: bisect_left(proofs, (oldest,))]
 
-    def repeats(self, record: Record, rate: float) -> bool:
+    def repeats(self, record: Record, rate: float, direction: int | None = None) -> bool:
         """Say whether this packet was proved already, in an excerpt that overlaps this one."""
         start, stop = record.sample_start, record.sample_start + record.sample_count
         for proof in self._during(start, stop):
+            if direction not in (None, proof.direction) and proof.evidence != str(record.evidence):
+                continue  # they collided, and neither is an echo of the other
             if proof.label == record.label and proof.low_hz < record.offset_hz < proof.high_hz:
                 shared = min(proof.stop, stop) - max(proof.start, start)
                 # With no header to mark its start, only its overlap can tell.
@@ -50,9 +53,10 @@ class RecentProofs:
                     return True
         return False
 
-    def account_for(self, place: Footprint) -> bool:
+    def account_for(self, place: Footprint, direction: int | None = None) -> bool:
         """Say whether what was proved there, at about that level, fills enough of the time."""
-        covering = (Footprint(*proof[:5]) for proof in self._during(place.sample_start, place.sample_stop))
+        proofs = self._during(place.sample_start, place.sample_stop)
+        covering = (Footprint(*proof[:5]) for proof in proofs if direction in (None, proof.direction))
         return sum(proof.time_share(place) for proof in covering if proof.accounts_for(place)) >= EXPLAINED_TIME
 
     def _during(self, start: int, stop: int) -> list[_Proof]:

@@ -53,16 +53,22 @@ class Outputs:
         """Print the records as they come, and return them if another output needs them."""
         kept = []
         with _json_lines() if self.as_json else _table(recording) as show, _progress(recording) as advance:
-            for record in scan.records(advance):
+
+            def after_chunk(count: int) -> None:
+                sys.stdout.flush()
+                advance(count)
+
+            for record in scan.records(after_chunk):
                 show(record)
                 if self.annotate or self.plot:
                     kept.append(record)
+        sys.stdout.flush()
         return kept
 
 
 @contextmanager
-def _json_lines() -> Iterator[Callable[[Record], None]]:
-    yield lambda record: print(record.to_json(), flush=True)
+def _json_lines() -> Iterator[Callable[[Record], object]]:
+    yield lambda record: sys.stdout.write(record.to_json() + "\n")
 
 
 @contextmanager

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
+from .array_options import Array
 from .options import hertz
 
 
@@ -21,6 +22,10 @@ def scan(
     ] = None,
     frequency: Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")] = None,
     channel: Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")] = None,
+    array: Array = None,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The channels' gains and phases, from `rfsei calibrate`.")
+    ] = None,
     mode: Annotated[
         Mode, typer.Option(help="hybrid: the CNN orders the verifiers. expert: no CNN. cnn: no verifiers or proofs.")
     ] = Mode.HYBRID,
@@ -36,12 +41,12 @@ def scan(
     --rate, --format and --frequency describe a raw file, or override wrong metadata.
     """
     from ..classify.hybrid import Analyser
-    from ..recordings import open_recording
     from ..scan import Scan
+    from .array_options import open_for_scan
     from .results import Outputs
 
     opened = [
-        open_recording(path, rate=rate, sample_format=sample_format, frequency=frequency, channel=channel)
+        open_for_scan(path, array, calibration, channel, rate=rate, sample_format=sample_format, frequency=frequency)
         for path in recordings
     ]
     outputs = Outputs(opened, as_json=as_json, annotate=annotate, plot=plot, overwrite=force)

@@ -9,12 +9,13 @@ from sigmf import keys
 
 from ..files import check_writable, write_atomically
 from ..record import Record
-from .extension import get_records, put_records
+from .extension import BEARING_KEY, get_records, put_records
 from .faults import InputError, about
 from .metadata import Fields, Metadata, dump_json, load_metadata, to_number, whole_number
 from .recording import Recording
 from .segments import first_index
 from .source import SIDECAR_KEY, metadata_describing
+from .spatial import ELEMENTS_KEY, INDEX_KEY
 from .storage import FilePart
 
 _DESCRIBING_KEYS = (keys.DATATYPE_KEY, keys.SAMPLE_RATE_KEY, keys.TRAILING_BYTES_KEY)
@@ -51,6 +52,9 @@ def _annotated(recording: Recording, records: Iterable[Record]) -> bytes:
     metadata = _sidecar(recording, source.described_file) if source.described_file else load_metadata(source.meta_path)
     with about(source.meta_path):
         put_records(metadata, records, recording.channel, first_index(metadata))
+        if recording.channels > 1 and any(BEARING_KEY in fields for fields in metadata.annotations):
+            metadata.globals.setdefault(ELEMENTS_KEY, recording.channels)  # the extension requires these two
+            metadata.globals.setdefault(INDEX_KEY, 0)
         return dump_json(metadata.document)
 
 

@@ -14,8 +14,10 @@ from .faults import InputError, quoted
 from .metadata import Fields, Metadata, objects, to_number
 
 RECORD_KEY = "rfsei:record"
+BEARING_KEY = "spatial:signal_bearing"  # unlike signal_azimuth, it is relative to boresight beyond doubt
 CHANNEL_KEY = "rfsei:channel"
 EXTENSIONS = {"signal": "1.0.0", "rfsei": f"{FORMAT_VERSION}.0.0"}
+SPATIAL = {"spatial": "1.1.0"}
 
 _OUR_KEYS = {
     keys.SAMPLE_START_KEY,
@@ -26,6 +28,7 @@ _OUR_KEYS = {
     keys.GENERATOR_KEY,
     "signal:detail",
     "signal:emitter",
+    BEARING_KEY,
     CHANNEL_KEY,
     RECORD_KEY,
 }
@@ -40,7 +43,8 @@ def put_records(metadata: Metadata, records: Iterable[Record], channel: int = 0,
     fresh = (_annotation(record, channel, first_index) for record in records)
     kept.extend(fields for fields in fresh if _identity(fields) not in edited)
     metadata.annotations = metadata.body["annotations"] = sorted(kept, key=_order)
-    _declare_extensions(metadata.globals)
+    has_bearings = any(BEARING_KEY in fields and RECORD_KEY in fields for fields in kept)
+    _declare_extensions(metadata.globals, EXTENSIONS | SPATIAL if has_bearings else EXTENSIONS)
 
 
 def get_records(metadata: Metadata, channel: int) -> list[Record]:
@@ -61,6 +65,8 @@ def _annotation(record: Record, channel: int, first_index: int) -> Fields:
         read = {"duplexing": record.evidence.get("duplex"), "channel": record.evidence.get("channel")}
         known = {key: value for key, value in read.items() if value is not None}
         fields["signal:detail"] = {"type": "digital", "standard": record.label, **known}
+    if record.azimuth_deg is not None:
+        fields[BEARING_KEY] = {"azimuth": round(record.azimuth_deg % 360, 6)}
     if record.emitter not in (None, UNKNOWN):
         fields["signal:emitter"] = {"label": record.emitter}
     return _plain(fields | {CHANNEL_KEY: channel, RECORD_KEY: record.to_dict()})
@@ -116,16 +122,16 @@ def _order(fields: Fields) -> tuple[float, bool, float]:
     return start, RECORD_KEY in fields, channel
 
 
-def _declare_extensions(fields: Fields) -> None:
+def _declare_extensions(fields: Fields, extensions: dict[str, str]) -> None:
     declared = fields.get(keys.EXTENSIONS_KEY)
     if declared and isinstance(declared, dict) and "name" not in declared:  # names to versions, before SigMF 1.0
-        declared.update({name: version for name, version in EXTENSIONS.items() if name not in declared})
+        declared.update({name: version for name, version in extensions.items() if name not in declared})
         return
     if not isinstance(declared, list):
         declared = fields[keys.EXTENSIONS_KEY] = objects(fields, keys.EXTENSIONS_KEY)
     names = [entry.get("name") if isinstance(entry, dict) else entry for entry in declared]
     declared.extend(
         {"name": name, "version": version, "optional": True}
-        for name, version in EXTENSIONS.items()
+        for name, version in extensions.items()
         if name not in names
     )

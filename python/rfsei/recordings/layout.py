@@ -39,8 +39,11 @@ class Layout:
                 self._skipped.append(self._skipped[-1] + capture.header_bytes)
         self.sample_count, self.torn_bytes = divmod(end - self._skipped[-1], self._frame_bytes)
 
-    def read(self, start: int, count: int, channel: int) -> Samples:
+    def read(self, start: int, count: int, channel: int | None) -> Samples:
+        """Return one channel, or with None a column for each."""
         frames = self._frames(start, start + count)
+        if channel is None:
+            return self.format.decode(frames).reshape(-1, self.channels)
         if self.channels > 1:
             frames = frames.view(f"V{self.format.sample_bytes}")[channel :: self.channels].copy()
         return self.format.decode(frames)

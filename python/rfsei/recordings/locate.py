@@ -6,7 +6,7 @@ from sigmf import keys
 
 from .faults import InputError, about
 from .formats import find_format
-from .metadata import Metadata, load_json, load_metadata
+from .metadata import Fields, Metadata, load_json, load_metadata
 from .source import SIDECAR_KEY, Source, metadata_describing, plain_name, sidecar_path
 from .storage import stored_file
 from .wav import is_wav, wav_source
@@ -16,10 +16,14 @@ def is_collection(path: Path) -> bool:
     return path.suffix.lower() == keys.SIGMF_COLLECTION_EXT
 
 
+def collection_fields(path: Path) -> Fields:
+    collection = load_json(stored_file(path)).get("collection")
+    return collection if isinstance(collection, dict) else {}
+
+
 def collection_members(path: Path) -> list[Path]:
     """The metadata file of each channel, in order."""
-    collection = load_json(stored_file(path)).get("collection")
-    streams = collection.get(keys.STREAMS_KEY) if isinstance(collection, dict) else None
+    streams = collection_fields(path).get(keys.STREAMS_KEY)
     if not streams or not isinstance(streams, list):
         raise InputError(f'lists no recordings. Add {keys.STREAMS_KEY} to its "collection" object.')
     names = (plain_name(_stream_name(stream), keys.STREAMS_KEY) for stream in streams)

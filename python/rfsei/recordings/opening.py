@@ -85,12 +85,23 @@ def _locate_channel(path: Path, channel: int | None) -> tuple[Source, int]:
 def _choose(channel: int | None, count: int) -> int:
     if channel is None and count > 1:
         raise InputError(
-            f"has {count} channels. Scan one with --channel N, from 0 to {count - 1}; "
-            "scanning them together with --array is not supported yet."
+            f"has {count} channels. Scan them together with --array and the antennas' positions in wavelengths, such "
+            f"as --array {_example_line(count)}, or --array unknown; or one with --channel N, from 0 to {count - 1}."
         )
     if channel is not None and not 0 <= channel < count:
         raise InputError(f"has no channel {channel}. Give --channel N, from 0 to {count - 1}.")
     return channel or 0
+
+
+def _example_line(count: int) -> str:
+    return ",".join(f"{index / 2:g}" for index in range(min(count, 8))) + ",..." * (count > 8)
+
+
+def count_channels(path: PathLike) -> int:
+    with about(path):
+        if is_collection(Path(path)):
+            return len(collection_members(Path(path)))
+        return _channel_count(locate(Path(path)).metadata.globals)
 
 
 def _channel_count(fields: Fields) -> int:

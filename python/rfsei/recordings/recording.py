@@ -45,7 +45,11 @@ class Recording:
 
     @property
     def sample_count(self) -> int:
-        return self.layout.sample_count
+        return self.segments[-1].sample_start + self.segments[-1].sample_count
+
+    @property
+    def channels(self) -> int:
+        return 1
 
     @property
     def is_real(self) -> bool:
@@ -54,16 +58,19 @@ class Recording:
 
     def read(self, start: int, count: int) -> Samples:
         """A new complex64 array, which is shorter than `count` where the recording ends first."""
+        return self._read(start, count, self.channel)
+
+    def _read(self, start: int, count: int, channel: int | None) -> Samples:
         if start < 0 or count < 0:
             raise ValueError(f"start and count must not be negative, but are {start} and {count}")
         start, count = int(start), int(max(0, min(count, self.sample_count - start)))
         with about(self.path):
-            samples = self.layout.read(start, count, self.channel)
+            samples = self.layout.read(start, count, channel)
         if self.layout.format.is_float and count:
             is_clean = np.isfinite(samples.view(np.float32)).all()  # far quicker than on complex numbers
             bad = np.empty(0, np.intp) if is_clean else np.flatnonzero(~np.isfinite(samples))
-            samples[bad] = 0
-            self._not_finite.add(start, start + count, start + bad)
+            samples.flat[bad] = 0
+            self._not_finite.add(start, start + count, start + bad // (samples.size // count))
         return samples
 
     def chunks(self, segment: Segment, size: int = 1 << 18) -> Iterator[Samples]:

@@ -1,0 +1,63 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "binding.h"
+
+#include <gnuradio/rfsei/beams.h>
+
+#include <algorithm>
+
+namespace gr::rfsei
+{
+namespace
+{
+
+antenna_samples viewed(const array<sample>& samples)
+{
+    require(samples.ndim() == 2, "the samples must have one row per antenna");
+    return {samples.data(), size_t(samples.shape(0)), size_t(samples.shape(1))};
+}
+
+cell_grid checked(size_t size, size_t tall, size_t wide)
+{
+    require(size >= 2 && size % 2 == 0, "a frame must have an even number of samples");
+    require(tall >= 1 && wide >= 1 && size % wide == 0, "cells must divide the frames evenly");
+    return {size, tall, wide};
+}
+
+const binding bind_beams([](py::module_& module) {
+    module.def("cell_covariances",
+               [](const array<sample>& samples, size_t size, size_t tall, size_t wide) {
+                   const auto in = viewed(samples);
+                   const auto grid = checked(size, tall, wide);
+                   array<sample> out(
+                       {grid.rows(in.count), grid.columns(), in.antennas, in.antennas});
+                   without_gil([&] { cell_covariances(in, grid, out.mutable_data()); });
+                   return out;
+               });
+    module.def("cell_beams",
+               [](const array<sample>& samples,
+                  size_t size,
+                  size_t tall,
+                  size_t wide,
+                  const array<uint16_t>& choices,
+                  const array<sample>& weights) {
+                   const auto in = viewed(samples);
+                   const auto grid = checked(size, tall, wide);
+                   require(size_t(choices.size()) == grid.rows(in.count) * grid.columns(),
+                           "each cell must have a choice");
+                   require(weights.ndim() == 3 && size_t(weights.shape(2)) == in.antennas,
+                           "the weights must be by choice, beam and antenna");
+                   require(*std::max_element(choices.data(), choices.data() + choices.size()) <
+                               weights.shape(0),
+                           "each choice must have weights");
+                   const size_t beams = weights.shape(1);
+                   array<sample> out({beams, in.count});
+                   without_gil([&] {
+                       cell_beams(
+                           in, grid, choices.data(), weights.data(), beams, out.mutable_data());
+                   });
+                   return out;
+               });
+});
+
+} // namespace
+} // namespace gr::rfsei

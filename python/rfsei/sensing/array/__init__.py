@@ -1,0 +1,1 @@
+"""Separation by direction, with several antennas. docs/array.md describes the method."""

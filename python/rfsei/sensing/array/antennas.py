@@ -1,0 +1,35 @@
+"""What is known of an array before its samples are seen."""
+
+from dataclasses import dataclass
+
+from ...errors import SettingError
+from .bearings import Manifold
+from .calibration import Calibration
+from .geometry import Geometry
+
+MOST_CHANNELS = 16
+
+
+@dataclass(frozen=True)
+class Antennas:
+    """Without a geometry, signals are still separated, but get no bearing."""
+
+    channels: int
+    geometry: Geometry | None = None
+    calibration: Calibration | None = None
+
+    def __post_init__(self) -> None:
+        if self.geometry and len(self.geometry.points) != self.channels:
+            raise SettingError(
+                f"the array has {len(self.geometry.points)} positions, but the samples have {self.channels} "
+                "channel(s). Give one position for each channel, in the channels' order."
+            )
+        if not 2 <= self.channels <= MOST_CHANNELS:
+            raise SettingError(f"an array must have from 2 to {MOST_CHANNELS} channels, but this has {self.channels}")
+        if self.calibration and len(self.calibration.gains_db) != self.channels:
+            raise SettingError(
+                f"the calibration is of {len(self.calibration.gains_db)} channels, but the samples have "
+                f"{self.channels}. Calibrate this array with rfsei calibrate."
+            )
+        if self.geometry and (points := self.geometry.in_wavelengths(None)) is not None:
+            Manifold(points)  # refuses an array that is too wide

@@ -1,0 +1,75 @@
+"""From what the antennas receive to the direction that it came from."""
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Samples
+from ...errors import SettingError
+from .geometry import WIDEST_APERTURE, aperture, facing_deg, steering
+
+COARSEST_STEP_DEG = 0.5
+STEPS_PER_LOBE = 16
+TWIN_FIT = 0.003  # a second peak within this of the first is a grating lobe
+
+
+@dataclass(frozen=True)
+class Bearing:
+    azimuth_deg: float
+    fit: float  # the share of a plane wave from there that lies in the measured signature or subspace
+    is_ambiguous: bool = False  # another direction fits as well
+
+
+class Manifold:
+    """An array's response to each azimuth that it can tell apart, at one frequency."""
+
+    def __init__(self, points: Floats, gains: Samples | None = None) -> None:
+        """`points` are in wavelengths, and `gains` are the channels' own."""
+        if (span := aperture(points)) > WIDEST_APERTURE:
+            raise SettingError(
+                f"the array is {span:.4g} wavelengths across, over the limit of {WIDEST_APERTURE:g}. "
+                "Check the units of its positions, and the frequency."
+            )
+        self._points, self._gains = points, np.ones(len(points)) if gains is None else gains
+        facing = facing_deg(points)
+        self._is_line = facing is not None
+        count = math.ceil(180 / min(COARSEST_STEP_DEG, math.degrees(1 / (span or 1)) / STEPS_PER_LOBE))
+        self._step = 180 / count
+        # One more step at each end gives every azimuth two neighbours.
+        first, steps = (-180.0, 2 * count) if facing is None else (facing - 90, count + 1)
+        self._azimuths = first + self._step * np.arange(-1, steps + 1)
+        self._conjugates = self.responses(self._azimuths).conj()
+
+    def responses(self, azimuths_deg: Floats) -> Samples:
+        """Return a row of unit length for each azimuth."""
+        responses: Samples = steering(self._points, azimuths_deg) * (self._gains / np.linalg.norm(self._gains))
+        return responses
+
+    def bearings(self, subspace: Samples) -> list[Bearing]:
+        """MUSIC: return the best azimuths, at most one for each of the orthonormal columns."""
+        parts = (self._conjugates @ subspace).view(float)
+        fits = np.einsum("ij,ij->i", parts, parts)
+        peaks = np.flatnonzero((fits[1:-1] > fits[:-2]) & (fits[1:-1] >= fits[2:])) + 1
+        found = sorted(((*self._refined(fits, peak), peak) for peak in peaks.tolist()), reverse=True)
+        count = subspace.shape[1]
+        # A wave from near one end of a line always looks much like one from the other end.
+        rivals = [fit for fit, _, peak in found[count:] if not self._is_line or 1 < peak < len(fits) - 2]
+        twin = max(rivals, default=-1.0)
+        return [Bearing(azimuth, fit, fit - twin < TWIN_FIT) for fit, azimuth, _ in found[:count]]
+
+    def best_fits(self, signatures: Samples) -> Floats:
+        """Return how well each row of unit length fits the plane wave that is most like it."""
+        fits: Floats = np.abs(self._conjugates @ signatures.T).max(0) ** 2
+        return fits
+
+    def of_covariance(self, covariance: Samples, count: int) -> list[Bearing]:
+        """Return the bearings of that many sources."""
+        return self.bearings(np.linalg.eigh(covariance)[1][:, -count:])
+
+    def _refined(self, fits: Floats, peak: int) -> tuple[float, float]:
+        """Return the height and azimuth of the parabola through a peak."""
+        before, top, after = fits[peak - 1 : peak + 2].tolist()
+        shift = (after - before) / (2 * (2 * top - before - after))
+        azimuth = float(self._azimuths[peak]) + shift * self._step
+        return min(top + shift * (after - before) / 4, 1.0), (azimuth + 180) % 360 - 180

@@ -1,0 +1,80 @@
+"""The recent samples of every antenna, with each channel's DC offset, level and health."""
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Mask, Samples
+from ...dsp.levels import LARGEST_SAMPLE, mean_power, without_corrupt
+from ...dsp.resample import resample
+from ..history import History
+from ..settings import DetectorSettings
+from .grid import Grid
+
+LEVEL_SAMPLES = 1 << 18
+LEVEL_BAND = 0.8  # receivers' filters differ most near the band's edges
+FIRST_LOOK = 4096
+DEAD = 1e-3  # of the median channel's power
+
+
+class Channels:
+    def __init__(self, count: int, settings: DetectorSettings) -> None:
+        self._count, self._rate = count, settings.sample_rate
+        self._history = History((2 * settings.epoch_samples + 16 * settings.fft_size) * count)
+        self.live: Integers = np.arange(count)
+        self.scales: Floats = np.ones(count)  # that give the live channels equal noise
+        self._dc: Samples = np.zeros(count, np.complex64)
+
+    def restart(self, position: int) -> None:
+        self._history.restart(position * self._count)
+
+    def append(self, samples: Samples) -> None:
+        while len(samples):
+            place = self._history.extend(samples.size).reshape(-1, self._count)
+            place[:], samples = samples[: len(place)], samples[len(place) :]
+
+    def measure(self) -> None:
+        """Take the offsets and levels from the latest samples."""
+        stop = self._history.stop // self._count
+        rows = self._rows(max(stop - LEVEL_SAMPLES, self._history.start // self._count), stop)
+        self._dc = rows.mean(1)
+        rows -= self._dc[:, None]
+        self.live = np.flatnonzero(_are_live(np.array(list(map(mean_power, rows)))))
+        self.scales = noise_levels(Grid(rows[self.live], LEVEL_BAND)) ** -0.5
+
+    def cut(self, start: int, stop: int, offset_hz: float, rate: float) -> Samples:
+        """Return a row for each live channel, with equal noise in all."""
+        rows = self._rows(start, stop)
+        parts = []
+        for channel, scale in zip(self.live, self.scales.astype(np.float32), strict=True):
+            row = rows[channel]
+            row -= self._dc[channel]
+            part = row if rate == self._rate and not offset_hz else resample(row, self._rate, rate, offset_hz)
+            parts.append(np.multiply(part, scale, out=part))
+        return np.stack(parts)
+
+    def _rows(self, start: int, stop: int) -> Samples:
+        frames = self._history.read(start * self._count, stop * self._count)
+        if not mean_power(frames) < LARGEST_SAMPLE**2:
+            frames = without_corrupt(frames)
+        return frames.reshape(-1, self._count).T.copy()
+
+
+def first_live(samples: Samples) -> int:
+    """Return the first channel that is not dead at the start of some samples."""
+    return int(_are_live(without_corrupt(samples[:FIRST_LOOK]).var(0)).argmax())
+
+
+def noise_levels(grid: Grid) -> Floats:
+    """Return each channel's power in the quieter half of the cells, relative to the others'."""
+    powers = np.einsum("rcaa->rca", grid.sums).real.reshape(-1, grid.antennas).astype(float)
+    powers = powers[powers.min(1) > 0]
+    if not len(powers):
+        return np.ones(grid.antennas)
+    loudness = np.log(powers).sum(1)  # a channel's gain does not change which cells these are
+    levels = np.log(powers[loudness <= np.median(loudness)].mean(0))
+    relative: Floats = np.exp(levels - levels.mean())
+    return relative
+
+
+def _are_live(powers: Floats) -> Mask:
+    live: Mask = powers >= DEAD * np.sort(powers)[len(powers) // 2]
+    return live & (powers > 0) if powers.any() else live

@@ -1,0 +1,109 @@
+"""Decide whether a source's bearing can be trusted, and keep the reasons why one could not."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ...arrays import Floats, Integers
+from .antennas import Antennas
+from .bearings import Bearing, Manifold
+from .separation import Source
+
+# The least fit to a plane wave. Unknown phases in four channels pass the second about once in fifteen times.
+CALIBRATED_FIT, ASSUMED_FIT = 0.7, 0.95
+NOISE_ALLOWANCE = 0.4  # of a signature's doubt, which is a bound
+PRECISE = 0.02  # a doubt under which a signature says something of the antennas
+DEAF = 0.01  # of an antenna's due share of a signature
+
+
+@dataclass(frozen=True)
+class Heading:
+    """The fields of a Signal that say where it came from."""
+
+    azimuth_deg: float | None = None
+    azimuth_fit: float | None = None
+    calibrated: bool | None = None
+
+
+class Compass:
+    def __init__(self, antennas: Antennas) -> None:
+        self._antennas = antennas
+        self._is_void = False
+        self._points: Floats | None = None
+        self._live: Integers = np.arange(antennas.channels)
+        self._loudest = np.full(antennas.channels, np.nan)  # the most of a clear source that each antenna has had
+        self._notes: dict[str, str] = {}
+        self.manifold: Manifold | None = None
+
+    @property
+    def deaf(self) -> list[int]:
+        return [int(channel) for channel in np.flatnonzero(self._loudest < DEAF)]
+
+    def warnings(self) -> list[str]:
+        deaf = [
+            f"channel {channel} receives almost none of what the others do, which spoils the bearings. "
+            "Check its antenna and cable."
+            for channel in self.deaf
+        ]
+        return [*self._notes.values(), *deaf]
+
+    def tune(self, frequency_hz: float | None) -> None:
+        """A retune leaves each channel at a new phase, so tuning back does not restore a calibration."""
+        geometry, calibration = self._antennas.geometry, self._antennas.calibration
+        self._points = geometry.in_wavelengths(frequency_hz) if geometry else None
+        if geometry and self._points is None:
+            self._notes["metres"] = "there are no bearings, as the positions are in metres. Give the tuned frequency."
+        if calibration and not calibration.holds_at(frequency_hz) and not self._is_void:
+            self._is_void = True
+            self._notes["void"] = (
+                f"the calibration was made at {_named(calibration.frequency_hz)}, so there are no bearings once the "
+                f"radio is at {_named(frequency_hz)}. Calibrate again after each retune."
+            )
+
+    def set_channels(self, live: Integers, scales: Floats) -> None:
+        """Say which channels the signatures will be of, and what they have been multiplied by."""
+        calibration = self._antennas.calibration
+        self._live, self.manifold = live, None
+        for channel in sorted({*range(self._antennas.channels)} - {*live.tolist()}):
+            self._notes[f"dead {channel}"] = f"channel {channel} is dead, and was left out. Check its receiver."
+        if self._points is not None and not self._is_void and np.ptp(self._points[live], axis=0).any():
+            self.manifold = Manifold(self._points[live], calibration.gains[live] * scales if calibration else None)
+
+    def heading(self, source: Source) -> Heading:
+        is_precise = source.doubt < PRECISE
+        if is_precise:
+            shares = np.abs(source.paths[0]) ** 2 * len(self._live)
+            self._loudest[self._live] = np.fmax(self._loudest[self._live], shares)
+        bearing = _strongest_path(source, self.manifold) if self.manifold else None
+        if bearing is None:
+            return Heading()
+        calibrated = self._antennas.calibration is not None
+        fits = bearing.fit >= (CALIBRATED_FIT if calibrated else ASSUMED_FIT) - NOISE_ALLOWANCE * source.doubt
+        if is_precise and not fits:
+            self._notes["misfit"] = (
+                "some signals fit no single direction, and have no bearing. Echoes do that; if it is most of them, "
+                "check the order of the cables and the positions, and run rfsei calibrate."
+            )
+        elif is_precise and bearing.is_ambiguous:
+            self._notes["twins"] = (
+                "some signals fit two directions equally, and have no bearing. Bring two of the antennas within "
+                "half a wavelength."
+            )
+        is_shown = fits and not bearing.is_ambiguous
+        return Heading(round(bearing.azimuth_deg, 1) + 0.0 if is_shown else None, round(bearing.fit, 3), calibrated)
+
+
+def _strongest_path(source: Source, manifold: Manifold) -> Bearing | None:
+    count, antennas = source.paths.shape
+    # With only one dimension to spare, some plane wave lies in any subspace.
+    if 1 < count < antennas - 1:
+        bearings = manifold.of_covariance(source.covariance, count)
+        if len(bearings) == count and bearings[-1].fit > ASSUMED_FIT:
+            unmixing = np.linalg.pinv(manifold.responses(np.array([bearing.azimuth_deg for bearing in bearings])).T)
+            return bearings[int(np.diag(unmixing @ source.covariance @ unmixing.conj().T).real.argmax())]
+    found = manifold.bearings(source.paths[:1].T) if count == 1 else manifold.of_covariance(source.covariance, 1)
+    return found[0] if found else None
+
+
+def _named(frequency_hz: float | None) -> str:
+    return "an unstated frequency" if frequency_hz is None else f"{frequency_hz / 1e6:.10g} MHz"

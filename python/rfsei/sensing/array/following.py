@@ -1,0 +1,109 @@
+"""Follow each source from one excerpt of a region to the next, and send none of them twice."""
+
+import itertools
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from ...signal import Beacon, Footprint, Receipt, Signal
+from ..looks import RETRIES
+from .parts import during, footprint
+
+COVERED = 0.8  # of a source's band, for another region's view of it to be enough
+REMEMBERED_BURSTS = 256
+
+
+@dataclass(eq=False)
+class _Track:
+    region_id: int
+    latest: Signal  # without its samples
+    misses: int = 0
+    cells: tuple[Footprint, ...] = ()
+    beacons: tuple[Beacon, ...] = ()
+
+    @property
+    def is_settled(self) -> bool:
+        return not self.misses and (bool(self.cells) or self.latest.kind == "carrier")
+
+
+class Follower:
+    def __init__(self) -> None:
+        self._ids = itertools.count()
+        self._tracks: dict[int, _Track] = {}
+        self._bursts: deque[tuple[int | None, Footprint]] = deque(maxlen=REMEMBERED_BURSTS)
+
+    def burst(self, part: Signal, has_company: bool) -> Signal | None:
+        """Return the burst with an id, or None if it was sent before or is only a piece of a lasting signal."""
+        place = footprint(part)
+        for direction, sent in self._bursts:
+            if direction == part.direction and sent.time_share(place) > 0.5 and sent.accounts_for(place):
+                return None
+        for track in self._tracks.values() if has_company else ():
+            is_its = track.is_settled and track.latest.direction == part.direction
+            if is_its and any(own.accounts_for(place) for own in (footprint(track.latest), *track.cells)):
+                return None
+        if has_company:
+            self._bursts.append((part.direction, place))
+        return replace(part, signal_id=next(self._ids))
+
+    def excerpts(self, region: Signal, parts: Sequence[Signal], fills: Sequence[float]) -> list[Signal | None]:
+        """Return each part as its track's next excerpt, or None if another region has that source in hand."""
+        own = self._of_region(region)
+        by_direction = {track.latest.direction: track for track in own}
+        if len(own) == len(parts) == 1:  # it has moved, or its echoes have changed
+            by_direction = {parts[0].direction: own[0]}
+        for track in own:
+            track.misses += 1
+        return [
+            self._next(region, *pair, by_direction.get(pair[0].direction)) for pair in zip(parts, fills, strict=True)
+        ]
+
+    def ends(self, region: Signal) -> list[Signal]:
+        """Return the ends of the region's tracks that are over, with the cells' last as the detector has them."""
+        ends = []
+        for track in sorted(self._of_region(region), key=lambda track: bool(track.cells)):
+            if not region.continues or track.misses > RETRIES * bool(track.cells):
+                last = self._tracks.pop(track.latest.signal_id).latest
+                stop = last.sample_stop if track.misses or not last.cut else max(region.sample_stop, last.sample_stop)
+                ends.append(replace(during(last, last.sample_start, stop), continues=False, cut=False))
+        return ends
+
+    def acknowledge(self, receipt: Receipt) -> None:
+        if track := self._tracks.get(receipt.signal_id):
+            track.cells, track.beacons = receipt.cells or track.cells, receipt.beacons
+
+    def _of_region(self, region: Signal) -> list[_Track]:
+        return [track for track in self._tracks.values() if track.region_id == region.signal_id]
+
+    def _next(self, region: Signal, part: Signal, fill: float, track: _Track | None) -> Signal | None:
+        if track is None:
+            if self._covered_hz(region, part) >= COVERED * fill * part.bandwidth_hz:
+                return None
+            start = max(part.sample_start, region.excerpt_start)
+            part = replace(during(part, start, part.sample_stop), signal_id=next(self._ids), beacons=())
+            track = self._tracks[part.signal_id] = _Track(region.signal_id, part)
+        else:
+            part = replace(
+                during(part, track.latest.sample_start, part.sample_stop),
+                signal_id=track.latest.signal_id,
+                beacons=track.beacons if region.beacons else (),
+            )
+        track.latest, track.misses = replace(part, samples=np.zeros(0, np.complex64)), 0
+        return part
+
+    def _covered_hz(self, region: Signal, part: Signal) -> float:
+        """Return how much of the part's band other regions' tracks from its direction take care of."""
+        bands = sorted(
+            track.latest.band_hz
+            for track in self._tracks.values()
+            if track.region_id != region.signal_id
+            and track.latest.direction == part.direction
+            and (track.is_settled or track.latest.excerpt_stop == region.excerpt_stop)
+        )
+        (reached_hz, top_hz), covered_hz = part.band_hz, 0.0
+        for low_hz, high_hz in bands:
+            covered_hz += max(min(high_hz, top_hz) - max(low_hz, reached_hz), 0)
+            reached_hz = max(reached_hz, high_hz)
+        return covered_hz

@@ -1,0 +1,74 @@
+"""Spatial covariances in cells of time and frequency, and in tiles of many shapes made of those cells."""
+
+import itertools
+import math
+from functools import lru_cache
+
+import numpy as np
+
+from ...arrays import Floats, Integers, Samples
+from ...native import kernels
+
+SIZES = (16, 512)  # of the transform
+WIDE = 4  # bins in a cell
+OVERLAP = 2  # frames overlap, so that only one in this many values is an independent snapshot
+# How many parts each set of tiles cuts the time and the band into. A signal is seen best in a tile of its own shape.
+TILINGS = ((1, 1), (1, 4), (1, 16), (1, 128), (4, 4), (8, 16), (16, 1), (128, 1))
+TILE_ROWS = 128
+LEAST_SNAPSHOTS = 32  # for each antenna, in a tile
+
+
+class Grid:
+    """The cells of the middle `share` of the band of `samples`, which has one row per antenna."""
+
+    def __init__(self, samples: Samples, share: float = 1.0) -> None:
+        self.samples = samples
+        self.antennas, count = samples.shape
+        size = int(np.clip(1 << max(count.bit_length() - 2, 0) // 2, *SIZES))
+        tall = OVERLAP * self.antennas
+        self._shape = size, tall, WIDE
+        self.row_samples = tall * size // OVERLAP
+        self.column_width = WIDE / size  # in cycles per sample
+        self._margin = min(int((1 - min(share, 1)) / 2 / self.column_width), size // WIDE // 2 - 1)
+        sums = kernels.cell_covariances(samples, *self._shape)
+        self.sums: Samples = sums[:, self._margin : sums.shape[1] - self._margin]  # [row, column, antenna, antenna]
+        self.rows, self.columns = self.sums.shape[:2]
+        edges = np.clip(self.first_sample(np.arange(self.rows + 1)), 0, count)
+        self.terms: Floats = np.diff(edges) * OVERLAP * self.column_width  # summed in one cell of each row
+
+    def first_sample(self, rows: Integers) -> Integers:
+        return rows * self.row_samples - self._shape[0] // 4
+
+    def lower_edge(self, column: int) -> float:
+        """In cycles per sample."""
+        return (column + self._margin) * self.column_width - 0.5 - 0.5 / self._shape[0]
+
+    def tiles(self) -> tuple[Samples, Floats]:
+        """Return each tile's mean covariance and its number of snapshots. The first tile is the whole region."""
+        starts = np.arange(0, self.rows, math.ceil(self.rows / TILE_ROWS))
+        pooled = np.add.reduceat(self.sums, starts) if len(starts) < self.rows else self.sums
+        running = np.zeros((len(starts) + 1, self.columns + 1, self.antennas, self.antennas), complex)
+        running[1:, 1:] = pooled.cumsum(0, dtype=complex).cumsum(1)
+        terms = np.append(0, np.add.reduceat(self.terms, starts).cumsum())
+        top, bottom, left, right = _tile_edges(len(starts), self.columns)
+        counts = (terms[bottom] - terms[top]) * (right - left)
+        usable = counts >= min(LEAST_SNAPSHOTS * OVERLAP * self.antennas, counts[0])
+        top, bottom, left, right, counts = (values[usable] for values in (top, bottom, left, right, counts))
+        sums = running[bottom, right] - running[bottom, left] - running[top, right] + running[top, left]
+        return sums / counts[:, None, None], counts / OVERLAP
+
+    def beams(self, choices: Integers, weights: Samples) -> Samples:
+        """Return a row of samples for each beam, which in each cell has the weights[choice, beam] of that cell."""
+        everywhere = np.pad(choices, ((0, 0), (self._margin, self._margin)), "edge")
+        beams: Samples = kernels.cell_beams(self.samples, *self._shape, everywhere, weights.conj())
+        return beams
+
+
+@lru_cache(maxsize=256)
+def _tile_edges(rows: int, columns: int) -> Integers:
+    def spans(length: int, parts: int) -> list[tuple[int, int]]:
+        parts = min(parts, length)
+        return list(itertools.pairwise(index * length // parts for index in range(parts + 1)))
+
+    tiles = ((*time, *band) for tall, wide in TILINGS for time in spans(rows, tall) for band in spans(columns, wide))
+    return np.array(list(dict.fromkeys(tiles))).T

@@ -1,0 +1,72 @@
+"""Turn each region that the detector finds on one antenna into one Signal per direction."""
+
+from dataclasses import replace
+
+from ...signal import BRIEF_KINDS, Signal
+from .channels import Channels
+from .compass import Compass
+from .directions import Directions
+from .following import Follower
+from .grid import Grid
+from .parts import filled, hidden_bursts, outline
+from .separation import Separation, Source
+
+
+class Splitter:
+    def __init__(self, compass: Compass) -> None:
+        self._compass = compass
+        self._directions = Directions()
+        self.follower = Follower()
+
+    def split(self, region: Signal, channels: Channels) -> list[Signal]:
+        """Return the region's beams, the bursts that were hidden in them, and the ends of its tracks that are over."""
+        if not len(region.samples):
+            return self.follower.ends(region)
+        samples = channels.cut(region.excerpt_start, region.excerpt_stop, region.offset_hz, region.sample_rate)
+        grid = Grid(samples, region.bandwidth_hz / region.sample_rate)
+        separation = Separation(grid, self._compass.manifold)
+        sources = separation.sources
+        parts = self._outlines(region, sources)
+        if region.kind in BRIEF_KINDS:
+            chosen, hidden = self._bursts(parts, sources), []
+        else:
+            chosen = self.follower.excerpts(region, parts, [source.fill for source in sources])
+            hidden = self._hidden_bursts(region, chosen, parts, sources)
+        own = [(index, part) for index, part in enumerate(chosen) if part]
+        wanted = [index for index, _ in own]
+        beams = dict(zip(wanted, separation.beams(wanted), strict=True))
+        marked = [(index, replace(part, more_beams=index != wanted[-1])) for index, part in own]
+        signals = [filled(part, region, beams[index], grid.column_width) for index, part in marked + hidden]
+        return signals + self.follower.ends(region)
+
+    def _outlines(self, region: Signal, sources: list[Source]) -> list[Signal]:
+        return [
+            replace(
+                outline(region, source, len(sources) == 1, source is sources[0]),
+                direction=direction,
+                **vars(self._compass.heading(source)),
+            )
+            for source, direction in zip(sources, self._directions.number(sources), strict=True)
+        ]
+
+    def _bursts(self, parts: list[Signal], sources: list[Source]) -> list[Signal | None]:
+        return [
+            self.follower.burst(part, len(parts) > 1) if source.spans or source is sources[0] else None
+            for part, source in zip(parts, sources, strict=True)
+        ]
+
+    def _hidden_bursts(
+        self, region: Signal, chosen: list[Signal | None], parts: list[Signal], sources: list[Source]
+    ) -> list[tuple[int, Signal]]:
+        """One antenna cannot see a burst under a signal that is as strong."""
+        found = []
+        for index, (part, source) in enumerate(zip(chosen, sources, strict=True)):
+            cover = [other for other, its in zip(parts, sources, strict=True) if its.on_samples > 2 * source.on_samples]
+            if part and part.kind == "probe" and any(_overlap(part, other) for other in cover):
+                bursts = (self.follower.burst(burst, True) for burst in hidden_bursts(region, source, part))
+                found += [(index, burst) for burst in bursts if burst]
+        return found
+
+
+def _overlap(one: Signal, other: Signal) -> bool:
+    return abs(one.offset_hz - other.offset_hz) < (one.bandwidth_hz + other.bandwidth_hz) / 2
