@@ -20,6 +20,11 @@ def unguard(text: str) -> str:
     return text[1:] if _GUARDED.match(text) else text
 
 
+def csv_cell(cell: object) -> str:
+    """One guarded and quoted cell, for a table that is too large to go through pandas."""
+    return '"{}"'.format(guard(cell).replace('"', '""')) if isinstance(cell, str) else str(cell)
+
+
 def csv_bytes(table: pd.DataFrame, *, float_format: str = "%.10g") -> bytes:
     """The table without its index, as UTF-8 with the byte-order mark that Excel needs to read it so."""
     guarded = table.rename(columns=_guard_cell)
