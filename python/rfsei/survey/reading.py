@@ -1,0 +1,261 @@
+"""Reading surveys' logs, and the records of `scan` and `live`, which do not say when the receiver looked."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import partial
+from math import nan
+from pathlib import Path
+from typing import NamedTuple
+
+from ..errors import RfseiError
+from ..files import PathLike
+from ..record import FORMAT_VERSION
+from ..recordings import open_recording
+from .log import LOG_VERSION, LONGEST_LINE, Fields, check_version
+from .observations import LARGEST_MEASURE, Look, Observations, Role
+
+CLOCK_JUMP_S = 0.5  # between a stream's clock and its count of samples, which means a gap or a new run
+LATEST_TIME, LONGEST_S = 1e10, 1e9
+MOST_BAD_OPENING_LINES = 100
+MOST_OPEN = 10_000
+MOST_OUTAGES = 1000
+MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)
+
+
+class Setting(NamedTuple):
+    radio: str
+    sample_rate: float
+    gain_db: float | None
+    dwell_s: float
+
+
+@dataclass
+class Outage:
+    first: float
+    last: float
+    reason: str
+    dwells: int = 0
+
+
+@dataclass
+class Logs:
+    """Everything that was read."""
+
+    names: list[str] = field(default_factory=list)
+    observations: Observations = field(default_factory=Observations)
+    settings: list[Setting] = field(default_factory=list)
+    sweeps: int = 0
+    counts: Counter[str] = field(default_factory=Counter)  # of dwells by status, and of recordings
+    outages: list[Outage] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def read_logs(paths: Iterable[PathLike]) -> Logs:
+    logs = Logs()
+    for path in {Path(path).resolve(): Path(path) for path in paths}.values():
+        logs.names.append(path.name)
+        try:
+            _Reader(path, logs).read()
+        except OSError as error:
+            raise RfseiError(f"{path}: cannot be read ({error.strerror or error}). Check its name.") from error
+        except UnicodeDecodeError as error:
+            raise _not_a_log(path, "it is not UTF-8 text") from error
+    logs.observations.flush(is_open=False)
+    if count := logs.observations.implausible:
+        logs.warnings.append(f"{count} records with impossible values were left out.")
+    return logs
+
+
+class _Reader:
+    def __init__(self, path: Path, logs: Logs) -> None:
+        self._path, self._logs, self._seen = path, logs, logs.observations
+        self._stream: _Stream | None = None
+        self._is_out = False
+        self._sweep: int | None = None
+
+    def read(self) -> None:
+        good, bad, first_fault = 0, 0, ""
+        with self._path.open(encoding="utf-8-sig") as file:
+            for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
+                try:
+                    self._take(json.loads(line))
+                    good += 1
+                except MALFORMED as error:
+                    bad += bool(line.strip())
+                    first_fault = first_fault or (_fault(number, line, error) if bad else "")
+                    if not good and bad > MOST_BAD_OPENING_LINES:
+                        break
+                self._seen.flush(is_open=self._stream is not None, if_full=True)
+        self._end_stream()
+        if not good:
+            raise _not_a_log(self._path, first_fault or "it is empty")
+        if bad:
+            lines = "1 line was" if bad == 1 else f"{bad} lines were"
+            self._logs.warnings.append(f"{self._path.name}: {lines} left out ({first_fault}).")
+
+    def _take(self, fields: Fields) -> None:
+        kind = fields.get("kind")
+        if kind is None:
+            self._take_record(fields)
+            return
+        self._end_stream()
+        if kind == "dwell":
+            self._take_dwell(fields)
+        elif kind == "start":
+            check_version(self._path, "log version", fields["log_version"], LOG_VERSION)
+            gain = None if fields["gain_db"] is None else float(fields["gain_db"])
+            setting = Setting(str(fields["radio"]), float(fields["sample_rate"]), gain, float(fields["dwell_s"]))
+            self._logs.settings += [setting] * (setting not in self._logs.settings)
+        else:
+            raise ValueError(kind)
+
+    def _take_dwell(self, dwell: Fields) -> None:
+        status, time = dwell["status"], _seconds(dwell["time"])
+        if status == "dropped":
+            self._note_outage(time, str(dwell.get("reason", "")))
+            self._seen.first, self._seen.last = min(self._seen.first, time), max(self._seen.last, time)
+        else:
+            role = Role.FOLLOW_UP if dwell["follow_up"] else Role.DWELL
+            low_hz, high_hz = dwell["range_hz"]
+            look = Look(role, 0, dwell["tuned_hz"], dwell["view_hz"], time, 0.0, dwell["observed_s"], low_hz, high_hz)
+            _require_positive(look.tuned_hz, look.view_hz, look.end_s, high_hz, high_hz - low_hz)
+            self._seen.begin(look, dwell["records"], dwell["sample_rate"])
+            self._seen.end(look)
+            self._logs.sweeps += dwell.get("sweep") != self._sweep
+            self._sweep = dwell.get("sweep")
+        self._logs.counts[status] += 1
+        self._is_out = status == "dropped"
+
+    def _note_outage(self, time: float, reason: str) -> None:
+        outages = self._logs.outages
+        if not self._is_out:
+            del outages[MOST_OUTAGES:]
+            outages.append(Outage(time, time, reason))
+        outages[-1].last = time
+        outages[-1].dwells += 1
+
+    def _take_record(self, record: Fields) -> None:
+        if (version := record["format_version"]) != FORMAT_VERSION:
+            check_version(self._path, "record format", version, FORMAT_VERSION)
+        rate, frequency_hz, time = record["sample_count"] / record["duration_s"], record["frequency_hz"], record["time"]
+        start_s = record["sample_start"] / rate
+        tuned_hz = None if frequency_hz is None else frequency_hz - record["offset_hz"]
+        origin = None if time is None else _seconds(time) - start_s
+        if not (0 <= start_s < start_s + record["duration_s"] < LONGEST_S):
+            raise ValueError(start_s)
+        if not (self._stream and self._stream.continues(record["recording"], tuned_hz, origin, rate)):
+            _require_positive(rate, abs(tuned_hz or 1))
+            follows = self._stream is not None and self._stream.name == record["recording"]
+            self._end_stream()
+            begin_s = start_s if follows else 0.0
+            self._stream = _Stream(self._seen, record["recording"], str(self._path), tuned_hz, origin, rate, begin_s)
+            self._logs.counts["recordings"] += not follows
+        self._stream.add(record, start_s)
+
+    def _end_stream(self) -> None:
+        if self._stream:
+            self._stream.end()
+        self._stream = None
+
+
+class _Stream:
+    """A run of records from one source at one tuning, which is taken for one look."""
+
+    def __init__(
+        self,
+        seen: Observations,
+        name: str | None,
+        log: str,
+        tuned_hz: float | None,
+        origin: float | None,
+        rate: float,
+        begin_s: float,
+    ) -> None:
+        self.name, self._seen, self._tuned_hz, self._origin, self._rate = name, seen, tuned_hz, origin, rate
+        self._begin_s = self._end_s = begin_s
+        self._open: dict[int, Fields] = {}
+        place = seen.places.setdefault(str(name or log), len(seen.places)) if tuned_hz is None else 0
+        clock = nan if origin is None else origin
+        self._look = Look(Role.STREAM, place, round(tuned_hz or 0), round(rate, 3), clock, begin_s, begin_s)
+        seen.begin(self._look)
+
+    def continues(self, name: str | None, tuned_hz: float | None, origin: float | None, rate: float) -> bool:
+        return (
+            name == self.name
+            and abs(rate - self._rate) < 1e-3 * rate
+            and _agree(tuned_hz, self._tuned_hz, 1.0)
+            and _agree(origin, self._origin, CLOCK_JUMP_S)
+        )
+
+    def add(self, record: Fields, start_s: float) -> None:
+        if record["state"] != "open":
+            self._seen.add(record, self._rate)
+            self._open.pop(record["signal_id"], None)
+        elif len(self._open) < MOST_OPEN:
+            self._open[record["signal_id"]] = record
+        if start_s < self._begin_s:
+            self._begin_s = start_s
+        if (stop_s := start_s + record["duration_s"]) > self._end_s:
+            self._end_s = stop_s
+
+    def end(self) -> None:
+        """A signal that was announced and never closed was still on when the run was killed."""
+        for record in self._open.values():
+            with suppress(*MALFORMED):
+                self._seen.add({**record, "duration_s": self._end_s - record["sample_start"] / self._rate}, self._rate)
+        look = self._look._replace(begin_s=self._begin_s, end_s=self._end_s)
+        self._seen.end(self._measured(look) or look)
+
+    def _measured(self, look: Look) -> Look | None:
+        """Take the look's length from its recording, if that is still where the records say, and fits them."""
+        try:
+            if not (isinstance(self.name, str) and Path(self.name).is_file()):
+                return None
+            recording = open_recording(self.name)
+        except (RfseiError, OSError):
+            return None
+        rate, slack = recording.sample_rate, 0.5
+        first, last = look.begin_s * rate + slack, look.end_s * rate - slack
+        held = [
+            one for one in recording.segments if first < one.sample_start + one.sample_count and one.sample_start < last
+        ]
+        if not held or abs(rate - self._rate) > 1e-3 * rate or last > recording.sample_count:
+            return None
+        stop = held[-1].sample_start + held[-1].sample_count
+        return look._replace(role=Role.RECORDING, begin_s=held[0].sample_start / rate, end_s=stop / rate)
+
+
+def _require_positive(*values: float) -> None:
+    for value in values:
+        if not 0 < value < LARGEST_MEASURE:
+            raise ValueError(value)
+
+
+def _agree(one: float | None, other: float | None, tolerance: float) -> bool:
+    return one is other if one is None or other is None else abs(one - other) < tolerance
+
+
+def _seconds(time: str) -> float:
+    moment = datetime.fromisoformat(time)
+    if moment.tzinfo is None or not 0 <= (seconds := moment.timestamp()) < LATEST_TIME:
+        raise ValueError(time)
+    return seconds
+
+
+def _fault(number: int, line: str, error: Exception) -> str:
+    if isinstance(error, json.JSONDecodeError):
+        return f"line {number} is {'cut short' if line.startswith('{') and len(line) > 3 else 'not a JSON object'}"
+    return f"line {number} " + (
+        f"has no {error}" if isinstance(error, KeyError) else "has a value that cannot be right"
+    )
+
+
+def _not_a_log(path: Path, cause: str) -> RfseiError:
+    return RfseiError(
+        f"{path}: holds no records: {cause}. Give the log of `rfsei survey`, "
+        "or what `rfsei scan --json` or `rfsei live` wrote, with one JSON object on each line."
+    )
