@@ -1,0 +1,69 @@
+"""The options that say how labelled bursts are read, which several commands share."""
+
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from ..errors import RfseiError
+from ..files import check_writable
+from .options import hertz
+from .progress import progress_bar
+
+if TYPE_CHECKING:
+    from ..emitters.dataset import Dataset
+    from ..emitters.exporting import Reading
+    from ..emitters.writing import Layout
+
+Rate = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate of raw files or arrays.")]
+SampleFormat = Annotated[str | None, typer.Option("--format", metavar="TYPE", help="SigMF sample type, such as cu8.")]
+Frequency = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")]
+FileChannel = Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")]
+Names = Annotated[
+    str | None, typer.Option(metavar="PATTERN", help="Take labels from file names, such as '{emitter}_day{day}_*'.")
+]
+Ignore = Annotated[list[str] | None, typer.Option(metavar="NAME", help="An emitter to leave out.")]
+SplitBy = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="What is held out whole, or burst.  [default: recording]")
+]
+
+
+def warn(warnings: Sequence[str]) -> None:
+    for warning in warnings:
+        print(f"rfsei: warning: {warning}", file=sys.stderr)
+
+
+def check_model_writable(out: Path, force: bool) -> None:
+    if out.is_file() and not force:
+        raise RfseiError(f"{out}: already exists. Choose another name, or replace it with --force.")
+    check_writable(out)
+
+
+@contextmanager
+def opened_data(
+    paths: list[Path], beside: Path, reading: "Reading", layout: "Layout", channel: Mapping[str, float | None]
+) -> Iterator["Dataset"]:
+    """Give an export as it is, or a passing one of recordings. It lies `beside` a file, as /tmp may be in memory."""
+    from ..emitters.dataset import Dataset, is_export
+    from ..emitters.exporting import export
+
+    if any(map(is_export, paths)):
+        if len(paths) > 1 or reading.names or reading.emitter or layout.split_by != "recording":
+            raise RfseiError(f"{paths[0]}: an export keeps its own labels and split. Give it alone, or export again.")
+        data = Dataset.open(paths[0])
+        yield data.select(data.labels(list(reading.ignored)) < 0)
+        return
+    with TemporaryDirectory(prefix=".rfsei-", dir=beside.absolute().parent) as folder:
+        with progress_bar("Reading") as advance:
+            warn(export(paths, Path(folder, "export"), reading, layout, channel, on_file=advance).warnings)
+        yield Dataset.open(Path(folder, "export"))
+
+
+def split_note(held_out_by: str | None) -> str:
+    if held_out_by:
+        return f"from another {held_out_by} than the training bursts"
+    return "from the same recording as the training bursts, which flatters a model"

@@ -1,0 +1,58 @@
+"""rfsei enroll"""
+
+from dataclasses import asdict
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from ..files import write_atomically
+from .emitter_options import (
+    FileChannel,
+    Frequency,
+    Ignore,
+    Names,
+    Rate,
+    SampleFormat,
+    check_model_writable,
+    opened_data,
+)
+
+
+def enroll(
+    recordings: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="With a few bursts of each radio.")],
+    model: Annotated[Path, typer.Option(metavar="MODEL.onnx", help="A default model from `rfsei train emitters`.")],
+    out: Annotated[Path, typer.Option(metavar="MODEL.onnx", help="The model to write.")],
+    name: Annotated[
+        str | None, typer.Option(help="The radio that sent every burst.  [default: each annotation's core:label]")
+    ] = None,
+    names: Names = None,
+    ignore: Ignore = None,
+    replace: Annotated[bool, typer.Option("--replace", help="Enrol anew a radio that the model has.")] = False,
+    rate: Rate = None,
+    sample_format: SampleFormat = None,
+    frequency: Frequency = None,
+    channel: FileChannel = None,
+    force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,
+) -> None:
+    """Add radios to a model from a few bursts each, with no retraining."""
+    check_model_writable(out, force)
+    from ..emitters.enrolling import enrol
+    from ..emitters.exporting import Reading
+    from ..emitters.model import EmitterModel
+    from ..emitters.writing import Layout
+
+    loaded = EmitterModel.load(model)
+    reading = Reading(
+        rate=rate,
+        sample_format=sample_format,
+        frequency=frequency,
+        channel=channel,
+        names=names,
+        emitter=name and name.strip(),
+        ignored=ignore or (),
+    )
+    layout = Layout(frame_length=loaded.frame_length)
+    with opened_data(recordings, out, reading, layout, asdict(loaded.channel)) as data:
+        write_atomically(out, enrol(model.read_bytes(), loaded, data, replace), overwrite=force)
+        print(f"Wrote {out}: enrolled {', '.join(data.emitters)} from {len(data)} burst(s).")

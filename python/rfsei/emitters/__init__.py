@@ -1,0 +1,1 @@
+"""Which physical radio sent a burst: training data, models, and enrolment."""

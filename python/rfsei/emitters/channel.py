@@ -1,0 +1,55 @@
+"""Which samples a model sees. Exporting, identifying and scanning all come through here, so they agree."""
+
+from dataclasses import dataclass
+
+from ..arrays import Samples
+from ..dsp.resample import resample, shift
+from ..errors import require_range
+from ..recordings.opening import MAX_RATE, MIN_RATE
+from ..recordings.segments import MAX_FREQUENCY_HZ
+from ..sensing.measurement import PASSBAND
+
+Band = tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Channel:
+    """A burst is centred on its nominal frequency, never on its own, because the difference is its crystal's error."""
+
+    sample_rate: float
+    frequency_hz: float | None = None  # the nominal one; by default, wherever the receiver is tuned
+    spacing_hz: float | None = None  # between nominal frequencies, for radios that hop
+
+    def __post_init__(self) -> None:
+        require_range("the channel's rate", self.sample_rate, MIN_RATE, MAX_RATE)
+        require_range("the channel's frequency", self.frequency_hz or 0, -MAX_FREQUENCY_HZ, MAX_FREQUENCY_HZ)
+        if self.spacing_hz is not None:
+            require_range("the channel spacing", self.spacing_hz, 1e-3, MAX_FREQUENCY_HZ)
+
+    def nominal_hz(self, offset_hz: float | None, tuned_hz: float | None, rate: float) -> float | None:
+        """Return a burst's nominal frequency, or None if it lies outside the channel. Offsets are from `tuned_hz`."""
+        nominal_hz = 0.0 if self.frequency_hz is None or tuned_hz is None else self.frequency_hz - tuned_hz
+        if self.spacing_hz:
+            return nominal_hz + self.spacing_hz * round(((offset_hz or 0) - nominal_hz) / self.spacing_hz)
+        if abs(nominal_hz) > rate / 2 - self.sample_rate / 4:  # the receiver has followed the radios to another band
+            nominal_hz = 0.0
+        return nominal_hz if offset_hz is None or abs(offset_hz - nominal_hz) <= self.sample_rate / 2 else None
+
+    def cut(self, samples: Samples, rate: float, tuned_hz: float | None, band_hz: Band | None) -> Samples | None:
+        """Return a burst from the receiver's own samples. One that is narrow is filtered from its neighbours."""
+        offset_hz = None if band_hz is None else sum(band_hz) / 2
+        if (nominal_hz := self.nominal_hz(offset_hz, tuned_hz, rate)) is None:
+            return None
+        if band_hz and 0 < (passband_hz := PASSBAND * (band_hz[1] - band_hz[0])) < rate / 2:
+            centre_hz = sum(band_hz) / 2
+            isolated = resample(samples, rate, self.sample_rate, centre_hz, passband_hz)
+            return shift(isolated, centre_hz - nominal_hz, self.sample_rate)
+        if rate == self.sample_rate and not nominal_hz:
+            return samples
+        return resample(samples, rate, self.sample_rate, nominal_hz)
+
+    def restore(self, isolated: Samples, rate: float, error_hz: float) -> Samples:
+        """Undo the detector's change of rate, and put back the `error_hz` that it took out by centring the burst."""
+        if rate > self.sample_rate:
+            return resample(isolated, rate, self.sample_rate, -error_hz)
+        return shift(resample(isolated, rate, self.sample_rate), error_hz, self.sample_rate)

@@ -1,0 +1,152 @@
+"""From labelled recordings and arrays to an export."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+import numpy as np
+from sigmf import keys
+
+from ..classify.labelled import _files
+from ..errors import RfseiError, SettingError
+from ..files import PathLike
+from ..recordings import Recording, open_recording
+from ..recordings.metadata import Fields
+from . import stored_arrays
+from .channel import Channel
+from .marks import Mark, annotated, detected, recorded_snr_db
+from .naming import NamePattern
+from .writing import BY_BURST, DatasetWriter, Layout, Summary
+
+LONGEST_BURST = 1 << 22  # samples; a longer mark is a continuous transmission, and is cut into bursts of this length
+USUAL_COLUMNS = ("receiver", "day", "modulation")
+UNLABELLED = "have no radio's name"
+OUT_OF_CHANNEL = "lie outside the channel"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Reading:
+    """How to read the files, and where their labels are."""
+
+    rate: float | None = None  # these four are `open_recording`'s
+    sample_format: str | None = None
+    frequency: float | None = None
+    channel: int | None = None
+    names: str | None = None  # a NamePattern
+    emitter: str | None = None  # one name for every burst
+    samples: str | None = None  # the array that holds them
+    columns: Mapping[str, str] = field(default_factory=dict)  # the array or the SigMF key of each
+    ignored: Collection[str] = ()  # emitters
+    chop: int | None = None  # frames in each burst that continuous recordings are cut into
+
+    def open(self, path: PathLike) -> Recording:
+        options = {"sample_format": self.sample_format, "frequency": self.frequency, "channel": self.channel}
+        return open_recording(path, rate=self.rate, **options)  # type: ignore[arg-type]
+
+
+def export(
+    paths: Sequence[PathLike],
+    out: PathLike,
+    reading: Reading | None = None,
+    layout: Layout | None = None,
+    channel: Mapping[str, float | None] | None = None,
+    *,
+    overwrite: bool = False,
+    on_file: Callable[[], object] = lambda: None,
+) -> Summary:
+    """`channel` overrides fields of the Channel that the recordings imply."""
+    reading, layout = reading or Reading(), layout or Layout()
+    files = list({_identity(file): file for path in paths for file in _files(Path(path))}.values())
+    recordings = {file: reading.open(file) for file in files if file.suffix.lower() not in stored_arrays.SUFFIXES}
+    pattern = NamePattern(reading.names) if reading.names else None
+    wanted = ["recording", *USUAL_COLUMNS, *reading.columns, *(pattern.columns if pattern else ())]
+    columns = [name for name in dict.fromkeys([*wanted, *{layout.split_by} - {BY_BURST}]) if name != "emitter"]
+    if BY_BURST in columns and layout.split_by == "recording" and len(files) == 1:
+        layout = replace(layout, split_by=BY_BURST)
+    given = {file: _given_labels(file, reading, pattern) for file in files}
+    chosen = _channel(list(recordings.values()), len(files) > len(recordings), reading, channel or {})
+    with DatasetWriter(out, chosen, columns, layout, overwrite) as writer:
+        for file in files:
+            if file in recordings:
+                _add_recording(writer, recordings[file], given[file], reading)
+            else:
+                _add_arrays(writer, file, given[file], reading)
+            on_file()
+        summary = writer.finish()
+    summary.warnings.extend(warning for recording in recordings.values() for warning in recording.warnings())
+    return summary
+
+
+def _identity(file: Path) -> Path:
+    """A recording that is named twice, or by both of its files, would be tested on its own training data."""
+    return (file.with_suffix(keys.SIGMF_METADATA_EXT) if file.suffix == keys.SIGMF_DATASET_EXT else file).resolve()
+
+
+def _given_labels(file: Path, reading: Reading, pattern: NamePattern | None) -> dict[str, str]:
+    named = {"emitter": reading.emitter} if reading.emitter else {}
+    return {"recording": str(file), **(pattern.read(file) if pattern else {}), **named}
+
+
+def _channel(
+    recordings: list[Recording], has_arrays: bool, reading: Reading, chosen: Mapping[str, float | None]
+) -> Channel:
+    if has_arrays and reading.rate is None:
+        raise SettingError("Arrays do not state their sample rate. Give it with --rate, such as --rate 25M.")
+    rates = [recording.sample_rate for recording in recordings] or [reading.rate or 0]
+    tuned_hz = recordings[0].segments[0].frequency_hz if recordings else reading.frequency
+    return replace(
+        Channel(min(rates), tuned_hz), **{name: value for name, value in chosen.items() if value is not None}
+    )
+
+
+def _add_arrays(writer: DatasetWriter, file: Path, given: Mapping[str, str], reading: Reading) -> None:
+    if "emitter" not in {*given, *reading.columns}:
+        raise RfseiError(f"{file}: nothing says which radio sent each burst. Give --column emitter=ARRAY, or --names.")
+    for bursts, stored in stored_arrays.stored_bursts(file, reading.samples, reading.columns):
+        if reading.rate and reading.rate != writer.channel.sample_rate:
+            bursts = np.array([writer.channel.cut(burst, reading.rate, None, None) for burst in bursts])
+        labels = stored | {name: np.full(len(bursts), value) for name, value in given.items()}
+        kept = ~np.isin(labels["emitter"], list(reading.ignored))
+        writer.add(bursts[kept], {name: values[kept] for name, values in labels.items()})
+
+
+def _add_recording(writer: DatasetWriter, recording: Recording, given: Mapping[str, str], reading: Reading) -> None:
+    is_named = "emitter" in given or "emitter" in reading.columns
+    marks = annotated(recording)
+    if not marks and is_named:
+        whole = [Mark("", part.sample_start, part.sample_start + part.sample_count) for part in recording.segments]
+        marks = whole if reading.chop else detected(recording)
+    if not marks:
+        writer.passed_over += Counter({f"of {recording.path}, which marks none (see --names)": 1})
+    scale = recording.sample_rate / writer.channel.sample_rate
+    longest = math.ceil(scale * reading.chop * writer.layout.frame_length) if reading.chop else LONGEST_BURST
+    for mark in _chopped(marks, longest):
+        labels = {**_stored_labels(recording, mark, writer.columns, reading.columns), **given}
+        if labels["emitter"] in reading.ignored:
+            continue
+        tuned_hz = mark.segment(recording).frequency_hz
+        burst = writer.channel.cut(mark.read(recording, longest), recording.sample_rate, tuned_hz, mark.band_hz)
+        if burst is None or not labels["emitter"]:
+            writer.passed_over[UNLABELLED if burst is not None else OUT_OF_CHANNEL] += 1
+        else:
+            writer.add(burst[None], labels, recorded_snr_db(recording, mark, burst))
+
+
+def _chopped(marks: list[Mark], longest: int) -> Iterator[Mark]:
+    for mark in marks:
+        for start in range(mark.start, mark.stop, longest):
+            yield replace(mark, start=start, stop=min(start + longest, mark.stop))
+
+
+def _stored_labels(
+    recording: Recording, mark: Mark, columns: Sequence[str], stored: Mapping[str, str]
+) -> dict[str, str]:
+    """Each column is the SigMF key of its name, in any namespace, of the annotation or else of the recording."""
+    fields: Fields = {**recording.source.metadata.globals, **mark.fields}
+    by_name = {key.rpartition(":")[2]: value for key, value in fields.items()} | fields
+    time = mark.segment(recording).time
+    implied = {"emitter": mark.name, "receiver": fields.get(keys.HW_KEY, ""), "day": time.date() if time else ""}
+    by_name = {**implied, **by_name, "emitter": mark.name}
+    return {name: str(by_name.get(stored.get(name, name), "")).strip() for name in columns}

@@ -1,0 +1,136 @@
+"""The bursts that a recording's annotations mark, or else that the detector finds."""
+
+import math
+from dataclasses import dataclass, field
+from datetime import timedelta
+from typing import Self
+
+import numpy as np
+from sigmf import keys
+
+from ..arrays import Floats, Samples
+from ..classify.hybrid import Analyser
+from ..defaults import Mode
+from ..dsp.levels import mean_power, to_db
+from ..record import Record, iso_time
+from ..recordings import Recording, Segment
+from ..recordings.annotating import current_metadata
+from ..recordings.extension import CHANNEL_KEY, RECORD_KEY
+from ..recordings.faults import about
+from ..recordings.labels import _name, _placed
+from ..recordings.metadata import Fields
+from ..recordings.segments import first_index
+from ..scan import Scan
+from ..sensing.clipping import clipped_share
+from ..sensing.grouping import DEPTH
+from .channel import Band
+
+QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
+MEASURED_SAMPLES = 1 << 13
+BINS = 64
+FLOOR_QUANTILE = 0.1
+
+
+@dataclass(frozen=True, eq=False)
+class Mark:
+    name: str  # of the radio, or "" if it has none
+    start: int
+    stop: int
+    band_hz: Band | None = None
+    fields: Fields = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, record: Record) -> Self:
+        band_hz = record.offset_hz - record.bandwidth_hz / 2, record.offset_hz + record.bandwidth_hz / 2
+        return cls("", record.sample_start, record.sample_start + record.sample_count, band_hz)
+
+    def segment(self, recording: Recording) -> Segment:
+        return next(segment for segment in reversed(recording.segments) if segment.sample_start <= self.start)
+
+    def read(self, recording: Recording, most: int) -> Samples:
+        return recording.read(self.start, min(self.stop - self.start, most))
+
+
+def annotated(recording: Recording) -> list[Mark]:
+    """A label that a scan wrote names a standard, not a radio."""
+    marks = []
+    with about(recording.source.meta_path):
+        metadata = current_metadata(recording)
+        origin = first_index(metadata)
+        for fields in metadata.annotations:
+            label = _placed(_name(fields.get(keys.LABEL_KEY), ()) or "", fields, recording, origin)
+            if label and fields.get(CHANNEL_KEY, recording.channel) == recording.channel:
+                record = fields.get(RECORD_KEY)
+                name = "" if isinstance(record, dict) and record.get("label") == label.name else label.name
+                span = max(label.start, 0), min(label.stop, recording.sample_count)
+                marks.append(Mark(name, *span, label.band_hz, fields))
+    return sorted(marks, key=lambda mark: mark.start)
+
+
+def detected(recording: Recording) -> list[Mark]:
+    return sorted(map(Mark.of, Scan(recording, Analyser(Mode.EXPERT)).records()), key=lambda mark: mark.start)
+
+
+def recorded_snr_db(recording: Recording, mark: Mark, burst: Samples) -> float:
+    """Return the burst's SNR over the whole of its channel."""
+    share = min(len(burst) / (mark.stop - mark.start), 1)
+    noise = share * _noise_power(recording, mark, _spectrum(mark.read(recording, MEASURED_SAMPLES)))
+    return to_db(max(mean_power(burst) / noise - 1, 1e-3)) if noise else math.nan
+
+
+def measured(recording: Recording, mark: Mark, number: int) -> Record:
+    """Return the record of a marked burst, with no label."""
+    samples, segment = mark.read(recording, MEASURED_SAMPLES), mark.segment(recording)
+    noise = _noise_power(recording, mark, _spectrum(samples))
+    since = timedelta(seconds=(mark.start - segment.sample_start) / recording.sample_rate)
+    return Record(
+        recording=recording.path,
+        signal_id=number,
+        sample_start=mark.start,
+        sample_count=mark.stop - mark.start,
+        time=iso_time(segment.time + since) if segment.time else None,
+        duration_s=(mark.stop - mark.start) / recording.sample_rate,
+        **levels(samples, recording.sample_rate, segment.frequency_hz, mark.band_hz, noise),
+    )
+
+
+def levels(
+    samples: Samples, rate: float, tuned_hz: float | None, band_hz: Band | None = None, noise: float | None = None
+) -> Fields:
+    """Return a record's fields for where a burst lies in frequency, and how strong it is."""
+    spectrum = _spectrum(samples[:MEASURED_SAMPLES])
+    noise = _floor(spectrum) if noise is None else noise
+    frequencies, bin_hz = np.fft.fftfreq(len(spectrum), 1 / rate), rate / len(spectrum)
+    if band_hz is None or band_hz[0] == band_hz[1]:
+        occupied = frequencies[spectrum >= min(max(spectrum.max() / DEPTH, 3 * noise), spectrum.max())]
+        band_hz = float(occupied.min() - bin_hz / 2), float(occupied.max() + bin_hz / 2)
+    offset_hz, width_hz = sum(band_hz) / 2, band_hz[1] - band_hz[0]
+    inside = np.abs(frequencies - offset_hz) <= (width_hz + bin_hz) / 2
+    power = max(float(np.sum(spectrum[inside] - noise)) / len(spectrum), 0)
+    return {
+        "offset_hz": round(offset_hz, 1),
+        "bandwidth_hz": width_hz,
+        "frequency_hz": None if tuned_hz is None else tuned_hz + round(offset_hz, 1),
+        "snr_db": round(to_db(max(power / max(noise * width_hz / rate, power * 1e-12, 1e-300), 1e-3)), 1),
+        "power_dbfs": round(to_db(power), 1),
+        "clipped": clipped_share(samples[:MEASURED_SAMPLES]) > 0,
+    }
+
+
+def _spectrum(samples: Samples) -> Floats:
+    """Return the power in each bin, scaled so that the mean is the signal's."""
+    size = min(BINS, len(samples))
+    window = np.hanning(size + 2)[1:-1]
+    spectra = np.fft.fft(samples[: len(samples) // size * size].reshape(-1, size) * window)
+    return np.vecdot(spectra.T, spectra.T).real / (len(spectra) * np.sum(window**2))
+
+
+def _floor(spectrum: Floats) -> float:
+    return float(np.sort(spectrum)[int(FLOOR_QUANTILE * len(spectrum))])
+
+
+def _noise_power(recording: Recording, mark: Mark, spectrum: Floats) -> float:
+    """The quiet before a burst may hold another one, and its spectrum's floor holds its sidelobes: take the lower."""
+    before = recording.read(max(mark.start - QUIET_SAMPLES, 0), min(mark.start, QUIET_SAMPLES))
+    quiet = float(np.median(_spectrum(before))) if len(before) == QUIET_SAMPLES else 0.0
+    return min(_floor(spectrum), quiet or math.inf)

@@ -1,0 +1,202 @@
+"""Writing an export as its bursts come. It appears under its name only when it is whole."""
+
+import json
+import math
+import os
+import shutil
+from collections import Counter
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import asdict, dataclass, field
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, DTypeLike, NDArray
+
+from ..arrays import Integers, Samples
+from ..errors import RfseiError, SettingError, require_choice, require_range
+from ..files import PathLike, writing_errors
+from ..record import UNKNOWN
+from .channel import Channel
+from .dataset import BURSTS, DESCRIPTION, FORMAT_VERSION, FRAMES, PLACE_FIELDS, REMAINDERS, SPLITS, is_export
+from .features import FEWEST_SAMPLES
+from .parts import Part
+from .splitting import Splitter
+
+FRAME_LENGTHS = (8, 1 << 20)
+MOST_VALUES = 100_000  # in one column
+TABLE_CHUNK = 1 << 14
+BY_BURST = "burst"
+TOO_SHORT = "are too short, or have none of the part that is kept"
+SILENT = "hold only zeros, or NaN"
+NOT_A_RADIO = f"are labelled {UNKNOWN!r}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Layout:
+    frame_length: int = 128
+    part: Part = field(default_factory=Part)
+    split_by: str = "recording"  # a column, or "burst"
+    hold_out: Collection[str] = ()  # its values to test on; by default, the last tenth
+
+    def __post_init__(self) -> None:
+        require_range("frame_length", self.frame_length, *FRAME_LENGTHS)
+
+
+@dataclass(frozen=True)
+class Summary:
+    frames: int
+    emitters: int
+    bursts: list[int]  # in each split
+    held_out_by: str | None
+    warnings: list[str]
+
+
+class DatasetWriter:
+    def __init__(
+        self, path: PathLike, channel: Channel, columns: Sequence[str], layout: Layout, overwrite: bool = False
+    ) -> None:
+        self.path, self.channel, self.layout, self._overwrite = Path(path), channel, layout, overwrite
+        self._values: dict[str, dict[str, int]] = {name: {} for name in ("emitter", *columns)}
+        self.columns = list(self._values)
+        self._group = layout.split_by if layout.split_by != BY_BURST or BY_BURST in columns else "emitter"
+        require_choice("--split-by", self._group, [*self._values, BY_BURST])
+        if reserved := {"split", *dict(PLACE_FIELDS)} & set(columns):
+            raise SettingError(f"a column is named {reserved.pop()!r}, which the export needs. Choose another name.")
+        self._row = np.dtype([*PLACE_FIELDS, *((name, "<i4") for name in ("split", *self._values))])
+        self._counts = Counter[tuple[int, int]]()
+        self.passed_over = Counter[str]()
+        self._target = Path(os.path.realpath(path))
+        self._draft = self._target.with_name(f".rfsei-{os.urandom(6).hex()}")
+        with writing_errors(path):
+            self._check_target()
+            self._draft.mkdir(parents=True)
+            self._frames = _GrowingArray(self._draft / FRAMES, "<c8", (layout.frame_length,))
+            self._remainders = _GrowingArray(self._draft / REMAINDERS, "<c8")
+            self._table = _GrowingArray(self._draft / BURSTS, self._row)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.discard()
+
+    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan) -> None:
+        """Add [burst, sample]. Each column of `labels` has one value for all of them, or one for each."""
+        first, last = self.layout.part.span
+        texts = {name: np.broadcast_to(np.asarray(labels.get(name, ""), str), len(bursts)) for name in self._values}
+        bursts = bursts[:, first:last]
+        kept = self._usable(bursts, texts["emitter"])
+        if not kept.any():
+            return
+        bursts = bursts if kept.all() else bursts[kept]
+        whole, rest = divmod(bursts.shape[1], self.layout.frame_length)
+        rows = np.zeros(len(bursts), self._row)
+        rows["first_frame"] = self._frames.count + whole * np.arange(len(rows))
+        rows["first_remainder"] = self._remainders.count + rest * np.arange(len(rows))
+        rows["sample_count"], rows["position"], rows["snr_db"] = bursts.shape[1], first, snr_db
+        for name, values in texts.items():
+            rows[name] = self._codes(name, values[kept])
+        self._counts.update(zip(rows["emitter"].tolist(), rows[self._group].tolist(), strict=True))
+        with writing_errors(self.path):
+            self._frames.append(bursts[:, : bursts.shape[1] - rest].reshape(-1, self.layout.frame_length))
+            self._remainders.append(bursts[:, bursts.shape[1] - rest :].ravel())
+            self._table.append(rows)
+
+    def notes(self) -> list[str]:
+        return [f"{count} unused burst(s) {why}" for why, count in self.passed_over.items() if count]
+
+    def finish(self) -> Summary:
+        if not self._table.count:
+            reasons = "".join(f"; {note}" for note in self.notes())
+            raise RfseiError(f"There are no bursts to export{reasons}. Label some with their radio's name.")
+        if self._group not in ("emitter", "recording") and len(self._values[self._group]) < 2:
+            raise SettingError(f"--split-by is {self._group!r}, but all the bursts have the same one, or none")
+        splitter = Splitter(self._counts, list(self._values[self._group]), self.layout.hold_out)
+        held_out_by = self._group if splitter.is_by_group and self._group != BY_BURST else None
+        bursts = np.zeros(len(SPLITS), int)
+        description = {
+            "format_version": FORMAT_VERSION,
+            "channel": asdict(self.channel),
+            "frame_length": self.layout.frame_length,
+            "span": self.layout.part.span,
+            "held_out_by": held_out_by,
+            "columns": {"split": SPLITS, **{name: list(values) for name, values in self._values.items()}},
+        }
+        with writing_errors(self.path):
+            for start in range(0, self._table.count, TABLE_CHUNK):
+                rows = self._table.read(start, TABLE_CHUNK)
+                rows["split"] = splitter.next_splits(rows["emitter"], rows[self._group])
+                bursts += np.bincount(rows["split"], minlength=len(SPLITS))
+                self._table.overwrite(start, rows)
+            for array in (self._frames, self._remainders, self._table):
+                array.finish()
+            (self._draft / DESCRIPTION).write_text(json.dumps(description, indent=1))
+            self._publish()
+        return Summary(self._frames.count, len(self._values["emitter"]), bursts.tolist(), held_out_by, self.notes())
+
+    def discard(self) -> None:
+        for array in (self._frames, self._remainders, self._table):
+            array.file.close()
+        shutil.rmtree(self._draft, ignore_errors=True)
+
+    def _usable(self, bursts: Samples, emitters: NDArray[np.str_]) -> NDArray[np.bool_]:
+        if bursts.shape[1] < min(FEWEST_SAMPLES, self.layout.frame_length):
+            self.passed_over[TOO_SHORT] += len(bursts)
+            return np.zeros(len(bursts), bool)
+        with np.errstate(all="ignore"):
+            energy = np.vecdot(bursts, bursts).real
+        sound, named = np.isfinite(energy) & (energy > 0), (emitters != UNKNOWN) & (emitters != "")
+        self.passed_over.update({SILENT: int(np.sum(~sound)), NOT_A_RADIO: int(np.sum(sound & ~named))})
+        return sound & named
+
+    def _codes(self, name: str, texts: NDArray[np.str_]) -> Integers:
+        known = self._values[name]
+        codes = np.array([known.setdefault(text, len(known)) for text in texts.tolist()])
+        if len(known) > MOST_VALUES:
+            raise RfseiError(f"The column {name!r} has over {MOST_VALUES} different values. Leave it out.")
+        return codes
+
+    def _check_target(self) -> None:
+        if is_export(self._target) and not self._overwrite:
+            raise RfseiError(f"{self.path}: already exists. Choose another name, or replace it with --force.")
+        if self._target.exists() and not is_export(self._target) and any(self._target.iterdir()):
+            raise RfseiError(f"{self.path}: holds files that are not an export. Give a new or empty folder.")
+
+    def _publish(self) -> None:
+        """The description goes last, so a mix of old and new files is never taken for an export."""
+        self._check_target()
+        self._target.mkdir(exist_ok=True)
+        (self._target / DESCRIPTION).unlink(missing_ok=True)
+        for name in (FRAMES, REMAINDERS, BURSTS, DESCRIPTION):
+            shutil.move(self._draft / name, self._target / name)
+
+
+class _GrowingArray:
+    """A .npy file. NumPy pads the header so that the length can be filled in later."""
+
+    def __init__(self, path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
+        self.file, self._dtype, self._row_shape, self.count = path.open("w+b"), np.dtype(dtype), row_shape, 0
+        self._write_header()
+        self._origin = self.file.tell()
+
+    def append(self, rows: NDArray[Any]) -> None:
+        self.file.write(np.ascontiguousarray(rows, self._dtype).data)
+        self.count += len(rows)
+
+    def read(self, start: int, count: int) -> NDArray[Any]:
+        self.file.seek(self._origin + start * self._dtype.itemsize)
+        return np.frombuffer(self.file.read(count * self._dtype.itemsize), self._dtype).copy()
+
+    def overwrite(self, start: int, rows: NDArray[Any]) -> None:
+        self.file.seek(self._origin + start * self._dtype.itemsize)
+        self.file.write(rows.data)
+
+    def finish(self) -> None:
+        self.file.seek(0)
+        self._write_header()
+        self.file.close()
+
+    def _write_header(self) -> None:
+        header = {"descr": np.lib.format.dtype_to_descr(self._dtype), "fortran_order": False}
+        np.lib.format.write_array_header_1_0(self.file, {**header, "shape": (self.count, *self._row_shape)})
