@@ -24,6 +24,9 @@ def test_users_text_stays_text_in_a_page(tmp_path):
     with offline_page(tmp_path / "page.html") as page:
         for selector in ("h1", "li", "td", "figcaption", ".legendtext"):
             assert page.text_content(selector) == MARKUP
+        buttons = page.eval_on_selector_all(".modebar-btn", "all => all.map(button => button.dataset.title).join()")
+        assert "Download" in buttons
+        assert "Share" not in buttons
 
 
 def test_formulas_are_guarded_and_numbers_are_not():

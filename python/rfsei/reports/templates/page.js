@@ -10,7 +10,8 @@ function draw(element, figure) {
     yaxis: axis,
   };
   const layout = { template: { layout: style }, height: 400, ...figure.layout };
-  const config = { responsive: true, displaylogo: false, toImageButtonOptions: { format: "svg" } };
+  // By default Plotly offers a button that uploads the figure's data.
+  const config = { responsive: true, displaylogo: false, showSendToCloud: false, toImageButtonOptions: { format: "svg" } };
   element.style.height = `${layout.height}px`;
   return Plotly.react(element, figure.data, layout, config);
 }
