@@ -3,11 +3,13 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import nullcontext
 from typing import Protocol
 
 from .arrays import Samples
 from .classify.hybrid import Analyser, Analysis
 from .classify.ledger import Ledger
+from .native import kernels
 from .record import Record
 from .sensing.cuts import Cut
 from .sensing.sensor import Skipped
@@ -16,6 +18,7 @@ from .sensing.tuning import Tuning
 from .signal import Receipt, Signal
 
 WORKERS = 2
+TURN = kernels.Turn()  # for work that is many short steps; see bindings/kernels/turn.h
 
 # Returns the record with its emitter, given the signal that it was found in.
 Identify = Callable[[Record, Signal], Record]
@@ -102,11 +105,12 @@ class Scanner:
     def _advance(self) -> Iterator[Record]:
         while True:
             yield from self.poll()
-            for cut in self.sensor.cuts():
-                if cut.is_routine and self.sensor.lossless:
-                    self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
-                else:
-                    self._pending.append(self._workers.submit(self._analyse, cut))
+            with TURN:
+                for cut in self.sensor.cuts():
+                    if cut.is_routine and self.sensor.lossless:
+                        self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
+                    else:
+                        self._pending.append(self._workers.submit(self._analyse, cut))
             if not self.sensor.waiting:
                 return
             # A routine excerpt is entered after all that was sent before it became due.
@@ -114,10 +118,12 @@ class Scanner:
             yield from self._enter(self._pending.popleft() if self._pending else self._routine.pop(next(due)))
 
     def _analyse(self, cut: Cut) -> Analysis:
-        return self.analyser.analyse(cut())
+        with TURN if cut.is_brief else nullcontext():
+            return self.analyser.analyse(cut())
 
     def _enter(self, analysed: Future[Analysis]) -> list[Record]:
         analysis = analysed.result()
-        records, receipt = self._ledger.enter(analysis)
+        with TURN:
+            records, receipt = self._ledger.enter(analysis)
         self.sensor.acknowledge(receipt)
         return [self._identify(record, analysis.signal) for record in records] if self._identify else records

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 
 from ..arrays import Samples
-from ..signal import Receipt, Signal
+from ..signal import BRIEF_KINDS, Receipt, Signal
 from .cuts import Cut
 from .history import History
 from .isolation import Isolator
@@ -178,7 +178,7 @@ class Sensor:
     def _cut(self, request: Request) -> Cut:
         offered, is_routine = range(self._history.start, self.position), request.look.deadline is not None
         isolate = partial(self._isolator.isolate, request, self._tuning, self._spectrogram.dc, offered)
-        cut = Cut(request.signal_id, isolate, is_routine)
+        cut = Cut(request.signal_id, isolate, is_routine, request.kind in BRIEF_KINDS)
         if is_routine and self.receipts:
             self._routine.add(request.signal_id)
         self._uncut.append((self.position, cut))

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
+#include "turn.h"
+
 #include <gnuradio/rfsei/common.h>
 
 #include <pybind11/complex.h>
@@ -32,6 +34,7 @@ struct binding {
 template <typename Work> auto without_gil(Work work)
 {
     const py::gil_scoped_release released;
+    const turn::pause paused;
     return work();
 }
 
