@@ -85,23 +85,30 @@ class Analyser:
             if not (candidate.periodic and signal.kind in BRIEF_KINDS) and candidate.applies(excerpt)
         ]
         top = min(self._top or len(candidates), HURRIED_TOP if signal.hurried else len(candidates))
-        verdict = Verdict()
+        verdict, sharers = Verdict(), set[str]()
+        gaps: list[tuple[float, float]] | None = None  # what is left to search, once the proofs explain the signal
         for rank, candidate in enumerate(candidates):
-            proved = {finding.label for finding in verdict.findings}
-            shares = any(candidate.label in self._standards[label].shares_carrier_with for label in proved)
+            shares = candidate.label in sharers
             # A user's model has no opinion of a standard that is not among its classes.
-            ranked = self._cnn is not None and candidate.label in self._cnn.classes
-            if not shares and ranked and rank >= top:
+            if not shares and rank >= top and self._cnn and candidate.label in self._cnn.classes:
                 continue
-            if shares or not proved or not is_explained(verdict.findings, signal):
-                verdict = Verdict.merge([verdict, candidate.verify(excerpt)])
-            elif not signal.is_whole_band:
-                beside = [
-                    _verify_part(candidate, excerpt, *band)
-                    for band in free_bands(verdict.findings, signal.bandwidth_hz)
-                ]
-                verdict = Verdict.merge([verdict, *beside])
+            if shares or gaps is None:
+                more = [candidate.verify(excerpt)]
+            else:
+                more = [_verify_part(candidate, excerpt, *gap) for gap in gaps]
+            verdict = Verdict.merge([verdict, *more])
+            if any(part.findings for part in more):
+                labels = {finding.label for finding in verdict.findings}
+                sharers = {sharer for label in labels for sharer in self._standards[label].shares_carrier_with}
+                gaps = _gaps(verdict.findings, signal)
         return verdict
+
+
+def _gaps(findings: Sequence[Finding], signal: Signal) -> list[tuple[float, float]] | None:
+    if not is_explained(findings, signal):
+        return None
+    free = [] if signal.is_whole_band else free_bands(findings, signal.bandwidth_hz)
+    return [(low_hz, high_hz) for low_hz, high_hz in free if high_hz - low_hz >= NARROWEST_NEIGHBOUR_HZ]
 
 
 def _distinct(offsets_hz: Sequence[float | None]) -> list[float]:
@@ -120,8 +127,6 @@ def _overlaps(finding: Finding, signal: Signal) -> bool:
 def _verify_part(candidate: Standard, excerpt: Excerpt, low_hz: float, high_hz: float) -> Verdict:
     """Search the band that is left beside a proof, where a neighbour may have merged with it."""
     centre_hz, bandwidth_hz = (low_hz + high_hz) / 2, high_hz - low_hz
-    if bandwidth_hz < NARROWEST_NEIGHBOUR_HZ:
-        return Verdict()
 
     def verify(part: Excerpt) -> Verdict:
         return candidate.verify(part) if candidate.applies(part) else Verdict()
@@ -157,11 +162,11 @@ def free_bands(findings: Sequence[Finding], bandwidth_hz: float) -> list[tuple[f
 def is_explained(findings: Sequence[Finding], signal: Signal) -> bool:
     """Say whether what was proved leaves no room in the signal for anything else."""
     duration_s = min(signal.sample_count / signal.input_rate, len(signal.samples) / signal.sample_rate)
-    free_hz = sum(high - low for low, high in free_bands(findings, signal.bandwidth_hz))
-    covered_s = sum(duration_s if finding.identity is not None else finding.duration_s for finding in findings)
     # A short burst's span and width are known only roughly, but its energy is known well.
     if signal.kind in BRIEF_KINDS:
         energy = sum(finding.power * finding.duration_s for finding in findings) * mean_power(signal.samples)
         if energy >= EXPLAINED_ENERGY * from_db(signal.power_dbfs) * duration_s:
             return True
+    free_hz = sum(high - low for low, high in free_bands(findings, signal.bandwidth_hz))
+    covered_s = sum(duration_s if finding.identity is not None else finding.duration_s for finding in findings)
     return covered_s >= EXPLAINED_TIME * duration_s and free_hz <= (1 - EXPLAINED_BAND) * signal.bandwidth_hz

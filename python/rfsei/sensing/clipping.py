@@ -4,7 +4,7 @@ import numpy as np
 
 from ..arrays import Samples
 
-INSPECTED = 8192
+INSPECTED = 4096
 LEAST_COUNT = 8
 LEAST_SHARE = 0.002
 
@@ -14,10 +14,12 @@ def clipped_share(samples: Samples) -> float:
 
     Unclipped values thin out toward their peak, or for a constant envelope crowd it only mildly.
     """
-    some = samples[:: 1 + len(samples) // INSPECTED]
-    values = np.concatenate([some.real, some.imag])
-    peak = np.abs(values).max(initial=0)
-    near_peak = values[np.abs(values) >= 0.9 * peak]
-    on_rails = np.count_nonzero((near_peak == values.max(initial=0)) | (near_peak == values.min(initial=0)))
-    piled = len(near_peak) / 3 < on_rails < len(near_peak) and on_rails >= max(LEAST_COUNT, LEAST_SHARE * len(values))
+    values = samples[:: 1 + len(samples) // INSPECTED].astype(np.complex64).view(np.float32)
+    lowest, highest = values.min(initial=0), values.max(initial=0)
+    least = max(LEAST_COUNT, LEAST_SHARE * len(values))
+    if np.count_nonzero((values == lowest) | (values == highest)) < least:
+        return 0.0
+    near_peak = values[np.abs(values) >= 0.9 * max(highest, -lowest)]
+    on_rails = np.count_nonzero((near_peak == lowest) | (near_peak == highest))
+    piled = len(near_peak) / 3 < on_rails < len(near_peak) and on_rails >= least
     return float(on_rails / len(values)) if piled else 0.0

@@ -23,7 +23,8 @@ CORE = 0.3
 FLANK = (0.65, 1.05)
 DYNAMIC_RANGE = 1e-7
 GAP = bytes(2)  # rows without contrast that end a patch
-SHORTEST_PACKET_S = 80e-6  # on LE 1M
+# No other packet fits in less beside one: the inter-frame space (part B, 4.1.1), and most of the shortest.
+ROOM_S = 190e-6
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ class Lookout:
             )
             if has_flanks and abs(centre_hz) > excerpt.bandwidth_hz / 4:  # a neighbour has pulled it aside
                 yield from self._patches(symbol_rate, scale)
-            yield Sighting(centre_hz, 0.0, excerpt.duration_s, SHORTEST_PACKET_S)
+            yield Sighting(centre_hz, 0.0, excerpt.duration_s, ROOM_S)
 
     def _patches(self, symbol_rate: float, scale: Scale) -> Iterator[Sighting]:
         power = _moving_sum(self._spectrogram, scale.cells)
