@@ -1,4 +1,4 @@
-"""The options that describe an antenna array."""
+"""The options that describe a recording and its antennas."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
@@ -6,10 +6,16 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SettingError
+from .options import hertz
 
 if TYPE_CHECKING:
     from ..recordings import Recording
 
+StatedRate = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate, such as 2.4M.")]
+StatedFormat = Annotated[
+    str | None, typer.Option("--format", metavar="TYPE", help="SigMF sample type, such as cu8 or cf32_le.")
+]
+StatedFrequency = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")]
 Array = Annotated[
     str | None,
     typer.Option(
@@ -17,7 +23,9 @@ Array = Annotated[
         help="Each channel's antenna, in wavelengths from left to right looking out; circle:COUNT:RADIUS; or unknown.",
     ),
 ]
-UNKNOWN_ARRAY = "unknown"
+CalibrationFile = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="The channels' gains and phases, from `rfsei calibrate`.")
+]
 
 
 def open_for_scan(
@@ -26,18 +34,15 @@ def open_for_scan(
     """Open all the channels if the options or the metadata describe an array, and otherwise one."""
     from ..recordings import open_array, open_recording
     from ..recordings.multichannel import states_array
+    from ..sensing.array.antennas import geometry_of
     from ..sensing.array.calibration import Calibration
-    from ..sensing.array.geometry import Geometry
 
     if channel is not None and (array is not None or calibration):
         raise SettingError("--channel takes one antenna, and --array and --calibration take all. Give only one kind.")
     if channel is not None or (array is None and not calibration and not states_array(path)):
         return open_recording(path, channel=channel, **described)
-    is_unknown = array is not None and array.strip().lower() == UNKNOWN_ARRAY
+    geometry = geometry_of(array)
+    measured = Calibration.load(calibration) if calibration else None
     return open_array(
-        path,
-        geometry=None if array is None or is_unknown else Geometry.parse(array),
-        calibration=Calibration.load(calibration) if calibration else None,
-        bearings=not is_unknown,
-        **described,
+        path, geometry=geometry, calibration=measured, bearings=bool(geometry) or array is None, **described
     )

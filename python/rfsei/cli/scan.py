@@ -6,8 +6,8 @@ from typing import Annotated
 import typer
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
-from .array_options import Array
-from .options import hertz
+from .array_options import Array, CalibrationFile, StatedFormat, StatedFrequency, StatedRate
+from .options import FalseAlarmRate, FftSize, ModeChoice, StandardsModel, Top
 
 
 def scan(
@@ -16,25 +16,17 @@ def scan(
     annotate: Annotated[bool, typer.Option("--annotate", help="Add the records to the SigMF metadata.")] = False,
     plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a spectrogram with labelled boxes.")] = None,
     force: Annotated[bool, typer.Option("--force", help="Replace the picture if it exists.")] = False,
-    rate: Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate, such as 2.4M.")] = None,
-    sample_format: Annotated[
-        str | None, typer.Option("--format", metavar="TYPE", help="SigMF sample type, such as cu8 or cf32_le.")
-    ] = None,
-    frequency: Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")] = None,
+    rate: StatedRate = None,
+    sample_format: StatedFormat = None,
+    frequency: StatedFrequency = None,
     channel: Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")] = None,
     array: Array = None,
-    calibration: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The channels' gains and phases, from `rfsei calibrate`.")
-    ] = None,
-    mode: Annotated[
-        Mode, typer.Option(help="hybrid: the CNN orders the verifiers. expert: no CNN. cnn: no verifiers or proofs.")
-    ] = Mode.HYBRID,
-    top: Annotated[int | None, typer.Option(metavar="K", min=1, help="Try only the CNN's K best standards.")] = None,
-    model: Annotated[Path | None, typer.Option(metavar="FILE", help="A CNN from `rfsei train standards`.")] = None,
-    false_alarm_rate: Annotated[
-        float, typer.Option(metavar="PER_S", help="Most detections per second of pure noise.")
-    ] = FALSE_ALARM_RATE,
-    fft_size: Annotated[int, typer.Option(metavar="N", help="The detector's bins across the band.")] = FFT_SIZE,
+    calibration: CalibrationFile = None,
+    mode: ModeChoice = Mode.HYBRID,
+    top: Top = None,
+    model: StandardsModel = None,
+    false_alarm_rate: FalseAlarmRate = FALSE_ALARM_RATE,
+    fft_size: FftSize = FFT_SIZE,
 ) -> None:
     """Detect and label the signals in recordings.
 

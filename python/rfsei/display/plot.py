@@ -17,7 +17,8 @@ from ..files import atomic_path, check_writable
 from ..record import UNKNOWN, Record
 from ..recordings import Recording
 from ..standards import PACKAGES
-from .text import name_of
+from .bearings import draw_bearings
+from .text import bearing, name_of
 
 COLUMNS = 1200
 FRAMES_PER_COLUMN = 16  # spread over a column's time, so that a long recording takes no longer to draw
@@ -42,8 +43,12 @@ def plot(path: Path, scans: Sequence[tuple[Recording, Sequence[Record]]], overwr
     figure = Figure((14, 7 * len(scans)), dpi=110, layout="constrained")
     own = sorted({record.label for _, records in scans for record in records} - {*PACKAGES, UNKNOWN})
     colours = dict(zip((*PACKAGES, *own), itertools.cycle(PALETTE))) | {UNKNOWN: UNKNOWN_COLOUR}
-    for axes, (recording, records) in zip(figure.subplots(len(scans), squeeze=False)[:, 0], scans, strict=True):
-        _draw(axes, recording, records, colours)
+    panels = figure.add_gridspec(len(scans), 3)
+    for row, (recording, records) in enumerate(scans):
+        has_dial = any(record.azimuth_fit is not None for record in records)
+        _draw(figure.add_subplot(panels[row, : 3 - has_dial]), recording, records, colours)
+        if has_dial:
+            draw_bearings(figure.add_subplot(panels[row, 2], projection="polar"), records, colours)
     with atomic_path(path, overwrite=overwrite) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a class's name may be in any script
         figure.savefig(draft)
@@ -97,7 +102,7 @@ def _caption(axes: Axes, records: Sequence[Record], places: Sequence[Rectangle],
         if len(taken) < MOST_CAPTIONS and all(abs(x - x0) > 0.06 or abs(y - y0) > 0.03 for x0, y0 in taken):
             taken.append((x, y))
             backing = {"facecolor": "black", "alpha": 0.7, "pad": 1.5, "linewidth": 0}
-            text = name_of(record.label) + _cell_ids(record, records)
+            text = f"{name_of(record.label)}{_cell_ids(record, records)} {bearing(record)}".rstrip()
             caption = axes.text(x + 0.002, y + 0.004, text, transform=axes.transAxes, parse_math=False)
             caption.set(color=colours[record.label], size=8, bbox=backing, va="bottom", in_layout=False)
 
@@ -105,7 +110,8 @@ def _caption(axes: Axes, records: Sequence[Record], places: Sequence[Rectangle],
 def _cell_ids(record: Record, records: Sequence[Record]) -> str:
     if "pci" not in record.evidence:
         return ""
-    here = [r for r in records if r.label == record.label and abs(r.offset_hz - record.offset_hz) < r.bandwidth_hz / 2]
+    alike = (other for other in records if (other.label, bearing(other)) == (record.label, bearing(record)))
+    here = [other for other in alike if abs(other.offset_hz - record.offset_hz) < other.bandwidth_hz / 2]
     return " PCI " + ", ".join(dict.fromkeys(str(other.evidence["pci"]) for other in here))
 
 
@@ -116,9 +122,9 @@ def _spectrogram(recording: Recording) -> Floats:
     window = np.hanning(size) / np.hanning(size).sum()
     columns = []
     for group in np.array_split(starts, min(COLUMNS, len(starts))):
-        frames = np.zeros((len(group), size), complex)
+        frames = np.zeros((len(group), recording.channels, size), complex)
         for frame, start in zip(frames, group, strict=True):
             samples = recording.read(start, size)
-            frame[: len(samples)] = samples
-        columns.append(np.mean(np.abs(np.fft.fft(frames * window)) ** 2, 0))
+            frame[:, : len(samples)] = samples.T
+        columns.append(np.mean(np.abs(np.fft.fft(frames * window)) ** 2, (0, 1)))
     return 10 * np.log10(np.fft.fftshift(columns, 1) + 1e-40)

@@ -9,11 +9,13 @@ from rich.table import Table
 from rich.text import Text
 
 from ..record import UNKNOWN, Record
-from .text import centre, details, name_of, scaled
+from .text import bearing, centre, details, name_of, scaled
 
 LISTED = 30  # more records than this are grouped
 LISTED_UNKNOWN_GROUPS = 20
 MOST_GROUPS = 5000
+SECTOR_DEG = 10
+UNCALIBRATED = "~ Not calibrated: right only if the channels are in phase."
 PER_PACKET = ("rate_mbps", "mcs", "length")
 
 
@@ -31,12 +33,15 @@ class RecordTable:
         self._listed: list[_Row] = []
         self._groups: dict[Hashable, _Row] = {}
         self._count = 0
+        self._has_bearings = self._has_assumed = False
 
     def add(self, record: Record) -> None:
         self._count += 1
+        self._has_bearings |= record.azimuth_fit is not None
+        self._has_assumed |= record.azimuth_deg is not None and not record.calibrated
         if self._count <= LISTED:
             self._listed.append(_Row(record, record.sample_start, on_s=record.duration_s))
-        key = _group_of(record)
+        key = group_of(record)
         if key not in self._groups and len(self._groups) >= MOST_GROUPS and record.label == UNKNOWN:
             return
         row = self._groups.setdefault(key, _Row(record, record.sample_start, count=0))
@@ -54,17 +59,27 @@ class RecordTable:
         rows = self._group_rows() if grouped else self._listed
         table = Table(box=box.SIMPLE_HEAD, title=Text(self._title), title_justify="left", caption_justify="left")
         table.pad_edge, table.collapse_padding = False, True
-        for heading in ("Start", "On for", "Centre", "Width", "SNR", *["Count"] * grouped):
+        for heading in (
+            "Start",
+            "On for",
+            "Centre",
+            "Width",
+            "SNR",
+            *["Azimuth"] * self._has_bearings,
+            *["Count"] * grouped,
+        ):
             table.add_column(heading, justify="right", no_wrap=True)
         table.add_column("Label", no_wrap=True)
         table.add_column("Proof", no_wrap=True)
         table.add_column("Details", overflow="fold")
         for row in sorted(rows, key=lambda row: (row.first * (not grouped), row.strongest.offset_hz)):
             table.add_row(*self._cells(row, grouped))
+        notes = [UNCALIBRATED] * self._has_assumed
         if grouped:
             left_out = self._count - sum(row.count for row in rows)
             note = f", leaving out {left_out} of the briefest unknown ones" if left_out else ""
-            table.caption = f"{self._count} signals, grouped{note}. --json lists each."
+            notes.insert(0, f"{self._count} signals, grouped{note}. --json lists each.")
+        table.caption = " ".join(notes)
         return table
 
     def _group_rows(self) -> list[_Row]:
@@ -80,6 +95,7 @@ class RecordTable:
             centre(record),
             scaled(record.bandwidth_hz, "Hz"),
             f"{round(record.snr_db)} dB",
+            *[bearing(record)] * self._has_bearings,
             *[str(row.count)] * grouped,
             Text(name_of(record.label), "dim" if record.label == UNKNOWN else "bold green"),
             record.proof or "",
@@ -87,8 +103,9 @@ class RecordTable:
         ]
 
 
-def _group_of(record: Record) -> Hashable:
+def group_of(record: Record) -> Hashable:
     step_hz = 2.0 ** round(math.log2(record.bandwidth_hz))
     centre_hz = record.offset_hz if record.frequency_hz is None else record.frequency_hz
     kind = None if record.label == UNKNOWN else details(record, PER_PACKET)
-    return record.label, record.proof, kind, step_hz, round(centre_hz / step_hz)
+    sector = None if record.azimuth_deg is None else round(record.azimuth_deg / SECTOR_DEG)
+    return record.label, record.proof, kind, step_hz, round(centre_hz / step_hz), sector, record.emitter

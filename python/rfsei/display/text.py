@@ -39,7 +39,18 @@ def centre(record: Record) -> str:
     return f"{record.offset_hz / 1e6:+.{decimals}f} MHz"
 
 
+def bearing(record: Record) -> str:
+    if record.azimuth_deg is None:
+        return "" if record.azimuth_fit is None else "?"
+    return f"{'' if record.calibrated else '~'}{round(record.azimuth_deg):+d}°"
+
+
 def details(record: Record, without: tuple[str, ...] = ()) -> str:
+    emitter = "" if record.emitter is None else f"emitter {name_of(record.emitter)}"
+    return ", ".join(filter(None, (_findings(record, without), emitter)))
+
+
+def _findings(record: Record, without: tuple[str, ...]) -> str:
     """The main evidence, or for an unknown signal how far it got and what the CNN takes it for."""
     if record.label == UNKNOWN:
         guesses = [f"{name_of(record.guess)}?"] if record.guess and (record.guess_score or 0) >= 0.5 else []

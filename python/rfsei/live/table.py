@@ -14,7 +14,7 @@ from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ..display.table import PER_PACKET, _group_of
+from ..display.table import PER_PACKET, group_of
 from ..display.text import centre, details, name_of, scaled
 from ..record import UNKNOWN, Record
 from .monitor import Delivery
@@ -71,7 +71,7 @@ class RunningTable:
         if earlier := self._announced.pop(record.signal_id, None):  # its label or width may have changed since
             earlier.on_air.discard(record.signal_id)
             earlier.count -= 1
-        key = _group_of(record)
+        key = group_of(record)
         row = self._rows[key] = self._rows.pop(key, _Row(record))
         row.latest, row.heard, row.count = record, time.monotonic(), row.count + 1
         if record.state == "open":

@@ -51,6 +51,10 @@ def get_records(metadata: Metadata, channel: int) -> list[Record]:
     return [_record(fields[RECORD_KEY]) for fields in metadata.annotations if _is_ours(fields, channel)]
 
 
+def bearing_field(azimuth_deg: float) -> Fields:
+    return {BEARING_KEY: {"azimuth": round(azimuth_deg % 360, 6)}}
+
+
 def _annotation(record: Record, channel: int, first_index: int) -> Fields:
     centre = record.offset_hz if record.frequency_hz is None else record.frequency_hz
     fields: Fields = {
@@ -66,7 +70,7 @@ def _annotation(record: Record, channel: int, first_index: int) -> Fields:
         known = {key: value for key, value in read.items() if value is not None}
         fields["signal:detail"] = {"type": "digital", "standard": record.label, **known}
     if record.azimuth_deg is not None:
-        fields[BEARING_KEY] = {"azimuth": round(record.azimuth_deg % 360, 6)}
+        fields |= bearing_field(record.azimuth_deg)
     if record.emitter not in (None, UNKNOWN):
         fields["signal:emitter"] = {"label": record.emitter}
     return _plain(fields | {CHANNEL_KEY: channel, RECORD_KEY: record.to_dict()})

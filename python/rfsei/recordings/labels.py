@@ -3,7 +3,7 @@
 import unicodedata
 from collections import Counter
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from sigmf import keys
 
@@ -27,6 +27,7 @@ class Label:
     start: int  # in the recording's samples
     stop: int
     band_hz: tuple[float, float] | None  # relative to the tuned frequency; None where the annotation does not say
+    fields: Fields = field(default_factory=dict, repr=False)  # the annotation itself
 
 
 def read_labels(recording: Recording, ignored: Collection[str] = ()) -> tuple[list[Label], Counter[str]]:
@@ -46,6 +47,19 @@ def read_labels(recording: Recording, ignored: Collection[str] = ()) -> tuple[li
             else:
                 passed_over[OUT_OF_VIEW] += 1
     return labels, passed_over
+
+
+def read_marks(recording: Recording) -> list[Label]:
+    """Return every annotation of this channel that is in view. One with no label has an empty name."""
+    with about(recording.source.meta_path):
+        metadata = current_metadata(recording)
+        origin = first_index(metadata)
+        marks = (
+            _placed(_name(fields.get(keys.LABEL_KEY), ()) or "", fields, recording, origin)
+            for fields in metadata.annotations
+            if fields.get(CHANNEL_KEY, recording.channel) == recording.channel
+        )
+        return [mark for mark in marks if mark]
 
 
 def _name(value: object, ignored: Collection[str]) -> str | None:
@@ -81,9 +95,9 @@ def _placed(name: str, fields: Fields, recording: Recording, origin: int) -> Lab
         return None
     lower, upper = (to_number(fields.get(key)) for key in (keys.FREQ_LOWER_EDGE_KEY, keys.FREQ_UPPER_EDGE_KEY))
     if lower is None or upper is None or lower == upper == 0:
-        return Label(name, start, stop, None)
+        return Label(name, start, stop, None, fields)
     # SigMF has the edges at RF where the centre is known, but many tools write them relative to it.
     for centre_hz in (segment.frequency_hz or 0.0, 0.0):
         if abs((lower + upper) / 2 - centre_hz) <= recording.sample_rate / 2:
-            return Label(name, start, stop, (min(lower, upper) - centre_hz, max(lower, upper) - centre_hz))
+            return Label(name, start, stop, (min(lower, upper) - centre_hz, max(lower, upper) - centre_hz), fields)
     return None

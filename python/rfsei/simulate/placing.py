@@ -1,12 +1,14 @@
 """Transmissions at chosen places in a band of white noise."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ..arrays import Samples
+from ..arrays import Floats, Samples
 from ..dsp.levels import from_db
 from ..dsp.resample import resample, shift
+from ..sensing.array.geometry import steering
 from ..standards import standard
 from ..standards.base import Waveform
 from .channel import noise
@@ -22,15 +24,22 @@ class Placed:
     offset_hz: float
     start_s: float
     snr_db: float
+    azimuth_deg: float | None = None
 
 
-def render(rng: np.random.Generator, placed: list[Placed], rate: float, duration_s: float) -> Samples:
-    samples = noise(rng, round(duration_s * rate), NOISE_POWER)
+def render(
+    rng: np.random.Generator, placed: list[Placed], rate: float, duration_s: float, points: Floats | None = None
+) -> Samples:
+    """With the `points` of an array's antennas, in wavelengths, the samples have a column for each."""
+    shape = (round(duration_s * rate),) if points is None else (round(duration_s * rate), len(points))
+    samples = noise(rng, math.prod(shape), NOISE_POWER).reshape(shape)
     for signal in placed:
         waveform = signal.waveform
         power = NOISE_POWER * waveform.bandwidth_hz / rate * from_db(signal.snr_db)
         target = samples[round(signal.start_s * rate) :]
         moved = shift(resample(waveform.samples, waveform.sample_rate, rate)[: len(target)], signal.offset_hz, rate)
+        if points is not None:
+            moved = moved[:, None] * steering(points, [signal.azimuth_deg or 0.0]).astype(np.complex64)
         target[: len(moved)] += np.float32(power**0.5) * moved
     return samples
 

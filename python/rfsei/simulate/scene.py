@@ -34,9 +34,22 @@ class _Lane:
 
 def scene(names: Sequence[str], rate: float, duration_s: float, snrs_db: tuple[float, float], seed: int) -> Simulated:
     """Classes that do not fit in the band are left out, the widest first."""
-    require_range("the rate", rate, *RATES)
-    require_range("the duration in seconds", duration_s, DURATIONS_S[0], min(DURATIONS_S[1], MOST_SAMPLES / rate))
+    check_size(rate, duration_s)
     rng = np.random.default_rng(seed)
+    placed = side_by_side(rng, names, rate, duration_s, snrs_db)
+    samples = render(rng, placed, rate, duration_s)
+    return Simulated(samples, rate, [truth_of(signal, rate, len(samples)) for signal in placed])
+
+
+def check_size(rate: float, duration_s: float, channels: int = 1) -> None:
+    require_range("the rate", rate, *RATES)
+    longest_s = min(DURATIONS_S[1], MOST_SAMPLES / rate / channels)
+    require_range("the duration in seconds", duration_s, DURATIONS_S[0], longest_s)
+
+
+def side_by_side(
+    rng: np.random.Generator, names: Sequence[str], rate: float, duration_s: float, snrs_db: tuple[float, float]
+) -> list[Placed]:
     lanes = _choose_lanes(rng, names, USABLE_SHARE * rate)
     if not lanes:
         raise SettingError(f"none of {', '.join(names)} fits in {rate / 1e6:g} MS/s. Give a higher --rate.")
@@ -46,8 +59,7 @@ def scene(names: Sequence[str], rate: float, duration_s: float, snrs_db: tuple[f
     for lane, top_hz in zip(lanes, tops_hz.tolist(), strict=True):
         offset_hz, snr_db = round(top_hz - (lane.room_hz + gap_hz) / 2, -3), rng.uniform(*snrs_db)
         placed += _fill(rng, lane, offset_hz, duration_s, snr_db)
-    samples = render(rng, placed, rate, duration_s)
-    return Simulated(samples, rate, [_truth(signal, rate, len(samples)) for signal in placed])
+    return placed
 
 
 def _choose_lanes(rng: np.random.Generator, names: Sequence[str], band_hz: float) -> list[_Lane]:
@@ -86,8 +98,10 @@ def _fill(
         start_s += len(waveform.samples) / waveform.sample_rate + rng.uniform(*PAUSES_S)
 
 
-def _truth(signal: Placed, rate: float, total: int) -> Truth:
+def truth_of(signal: Placed, rate: float, total: int) -> Truth:
     waveform, start = signal.waveform, round(signal.start_s * rate)
     count = min(round(len(waveform.samples) * rate / waveform.sample_rate), total - start)
     low_hz = signal.offset_hz - waveform.bandwidth_hz / 2
-    return Truth(signal.label, waveform, start, count, low_hz, low_hz + waveform.bandwidth_hz, signal.snr_db)
+    return Truth(
+        signal.label, waveform, start, count, low_hz, low_hz + waveform.bandwidth_hz, signal.snr_db, signal.azimuth_deg
+    )

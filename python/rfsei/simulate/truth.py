@@ -10,10 +10,12 @@ from ..arrays import Samples
 from ..errors import RfseiError
 from ..files import PathLike, atomic_path, check_writable
 from ..record import UNKNOWN
-from ..recordings.extension import EXTENSIONS
+from ..recordings.extension import EXTENSIONS, SPATIAL, bearing_field
 from ..recordings.faults import about
 from ..recordings.metadata import Fields, dump_json
+from ..recordings.spatial import ELEMENTS_KEY, GEOMETRY_KEY, INDEX_KEY
 from ..recordings.writing import pair_paths
+from ..sensing.array.geometry import Geometry
 from ..standards import PACKAGES
 from ..standards.base import Waveform
 
@@ -29,13 +31,14 @@ class Truth:
     low_hz: float  # of what is in view, relative to the centre
     high_hz: float
     snr_db: float
+    azimuth_deg: float | None = None
 
-    def annotation(self) -> Fields:
-        return {
+    def annotation(self, centre_hz: float = 0.0) -> Fields:
+        fields: Fields = {
             keys.SAMPLE_START_KEY: self.sample_start,
             keys.SAMPLE_COUNT_KEY: self.sample_count,
-            keys.FREQ_LOWER_EDGE_KEY: round(self.low_hz, 1),
-            keys.FREQ_UPPER_EDGE_KEY: round(self.high_hz, 1),
+            keys.FREQ_LOWER_EDGE_KEY: round(centre_hz + self.low_hz, 1),
+            keys.FREQ_UPPER_EDGE_KEY: round(centre_hz + self.high_hz, 1),
             keys.LABEL_KEY: self.kind if self.kind in PACKAGES else UNKNOWN,
             keys.GENERATOR_KEY: "gr-rfsei simulate",
             TRUTH_KEY: {
@@ -45,6 +48,7 @@ class Truth:
                 "evidence": self.waveform.evidence,
             },
         }
+        return fields if self.azimuth_deg is None else fields | bearing_field(self.azimuth_deg)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,6 +56,8 @@ class Simulated:
     samples: Samples
     sample_rate: float
     truths: list[Truth]
+    frequency_hz: float | None = None
+    geometry: Geometry | None = None  # in metres, of the antennas whose samples are the columns
 
     def write(self, path: PathLike, description: str, overwrite: bool = False) -> Path:
         """Write a pair and return its metadata file. Neither file appears until both are complete."""
@@ -64,7 +70,9 @@ class Simulated:
         return meta_path
 
     def _document(self, description: str) -> Fields:
-        return {
+        truths = sorted(self.truths, key=lambda truth: truth.sample_start)
+        capture: Fields = {keys.SAMPLE_START_KEY: 0}
+        document: Fields = {
             "global": {
                 keys.DATATYPE_KEY: "cf32_le",
                 keys.SAMPLE_RATE_KEY: self.sample_rate,
@@ -74,9 +82,19 @@ class Simulated:
                 keys.EXTENSIONS_KEY: [{"name": "rfsei", "version": EXTENSIONS["rfsei"], "optional": True}],
                 SIMULATED_KEY: True,
             },
-            "captures": [{keys.SAMPLE_START_KEY: 0}],
-            "annotations": [truth.annotation() for truth in sorted(self.truths, key=lambda truth: truth.sample_start)],
+            "captures": [capture],
+            "annotations": [truth.annotation(self.frequency_hz or 0.0) for truth in truths],
         }
+        if self.frequency_hz is not None:
+            capture[keys.FREQUENCY_KEY] = self.frequency_hz
+        if self.geometry:
+            count = len(self.geometry.points)
+            capture[GEOMETRY_KEY] = [{"point": [x, y, 0.0]} for x, y in self.geometry.points]
+            document["global"] |= {keys.NUM_CHANNELS_KEY: count, ELEMENTS_KEY: count, INDEX_KEY: 0}
+            document["global"][keys.EXTENSIONS_KEY].append(
+                {"name": "spatial", "version": SPATIAL["spatial"], "optional": True}
+            )
+        return document
 
 
 def check_pair_writable(path: PathLike, overwrite: bool) -> None:

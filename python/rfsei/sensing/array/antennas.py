@@ -1,13 +1,18 @@
 """What is known of an array before its samples are seen."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ...errors import SettingError
+from ...files import PathLike
 from .bearings import Manifold
 from .calibration import Calibration
 from .geometry import Geometry
 
 MOST_CHANNELS = 16
+UNKNOWN_ARRAY = "unknown"
+
+Described = Geometry | Sequence[float] | str | None  # positions along a line, or the text of --array
 
 
 @dataclass(frozen=True)
@@ -33,3 +38,14 @@ class Antennas:
             )
         if self.geometry and (points := self.geometry.in_wavelengths(None)) is not None:
             Manifold(points)  # refuses an array that is too wide
+
+    @staticmethod
+    def described(channels: int, array: Described, calibration: PathLike | None = None) -> "Antennas":
+        """Take an array as a user gives it, with the name of its calibration file."""
+        return Antennas(channels, geometry_of(array), Calibration.load(calibration) if calibration else None)
+
+
+def geometry_of(array: Described) -> Geometry | None:
+    if isinstance(array, str):
+        return None if array.strip().lower() == UNKNOWN_ARRAY else Geometry.parse(array)
+    return array if array is None or isinstance(array, Geometry) else Geometry.line(array)

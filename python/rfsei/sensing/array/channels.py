@@ -37,7 +37,7 @@ class Channels:
         rows = self._rows(max(stop - LEVEL_SAMPLES, self._history.start // self._count), stop)
         self._dc = rows.mean(1)
         rows -= self._dc[:, None]
-        self.live = np.flatnonzero(_are_live(np.array(list(map(mean_power, rows)))))
+        self.live = np.flatnonzero(are_live(np.array(list(map(mean_power, rows)))))
         self.scales = noise_levels(Grid(rows[self.live], LEVEL_BAND)) ** -0.5
 
     def cut(self, start: int, stop: int, offset_hz: float, rate: float) -> Samples:
@@ -60,7 +60,7 @@ class Channels:
 
 def first_live(samples: Samples) -> int:
     """Return the first channel that is not dead at the start of some samples."""
-    return int(_are_live(without_corrupt(samples[:FIRST_LOOK]).var(0)).argmax())
+    return int(are_live(without_corrupt(samples[:FIRST_LOOK]).var(0)).argmax())
 
 
 def noise_levels(grid: Grid) -> Floats:
@@ -75,6 +75,6 @@ def noise_levels(grid: Grid) -> Floats:
     return relative
 
 
-def _are_live(powers: Floats) -> Mask:
+def are_live(powers: Floats) -> Mask:
     live: Mask = powers >= DEAD * np.sort(powers)[len(powers) // 2]
     return live & (powers > 0) if powers.any() else live

@@ -125,9 +125,9 @@ class Separation:
         low, high = int(places[0]), int(places[-1]) + 1
         present = is_member[self._choices[:, low:high]]
         is_clear = energies[low:high].sum() < 2 * np.einsum("ckk->", shared[low:high]).real
-        on = _on_rows(present) if is_clear else np.zeros(grid.rows, bool)
-        on_terms = grid.terms[on].sum() or grid.terms.sum()
-        own_terms = self._terms[low:high].sum(0) * (is_member if on.any() else 1)
+        runs = _runs(present.sum(1)) if is_clear else []
+        on_terms = sum(grid.terms[run].sum() for run in runs) or grid.terms.sum()
+        own_terms = self._terms[low:high].sum(0) * (is_member if runs else 1)
         gain = np.sum(np.abs(self._weights[:, index]) ** 2, 1) @ own_terms / own_terms.sum()
         edges = np.clip(grid.first_sample(np.arange(grid.rows + 1)), 0, grid.samples.shape[1]).tolist()
         return Source(
@@ -136,7 +136,7 @@ class Separation:
             doubt=float(found.doubts[group[0]]),
             band=(grid.lower_edge(low), grid.lower_edge(high)) if has_band else None,
             fill=len(places) / (high - low),
-            spans=[(edges[run.start], edges[run.stop]) for run in cluster(on, 1, 0)],
+            spans=[(edges[run.start], edges[run.stop]) for run in runs],
             density=max(float(energies[low:high].sum() / (on_terms * (high - low))), 1e-3 * found.noise)
             / grid.antennas,
             noise=float(gain) * found.noise / grid.antennas,
@@ -176,7 +176,7 @@ def _loud_columns(energies: Floats, terms: Floats, cell_terms: float) -> Mask:
     return loud
 
 
-def _on_rows(present: Mask) -> Mask:
-    counts = present.sum(1)
-    on: Mask = counts > counts.max() / 8
-    return on
+def _runs(counts: Integers) -> list[slice]:
+    """Return the rows in which a source is on. A few cells alone are a close neighbour's, taken for its own."""
+    most = counts.max()
+    return [run for run in cluster(counts > most / 8, 1, 0) if counts[run].max() > most / 2]

@@ -16,7 +16,7 @@ from .tiles import WORST_DOUBT, Tiles, doubt
 MOST_SOURCES = 8
 MOST_STEPS = 24
 GOOD_ENOUGH = 3e-4  # a doubt
-COST_OF_COMPANY = 6.0  # a tile with one more source is used first only if it is this much more precise
+COST_OF_COMPANY = 3.0  # a tile with one more source is used first only if it is this much more precise
 PLANE_WAVE_FIT = 0.99
 DISTINCT = 0.02  # the squared sine between two plane waves that are taken for two sources
 
@@ -57,18 +57,19 @@ class _Search:
         tiles = self._tiles
         rank = int(tiles.ranks[tile])
         basis, roots = tiles.vectors[tile, :, :rank], np.sqrt(tiles.powers[tile, :rank])
-        known = self._inside(tile, basis, roots)
+        inside = self._inside(tile, basis, roots)
+        known, error = self.signatures[inside], tiles.doubts[tile]
         # In these axes the tile's covariance is the identity, so independent sources are at right angles.
         axes: Samples = np.linalg.svd((known @ basis.conj() / roots).T)[0][:, len(known) :]
         fresh: Samples = (basis * roots @ axes).T
-        error = tiles.doubts[tile]
-        if rank > 1 and len(fresh):
-            # Over a finite time they are not quite independent, so a weak source keeps a little of the strong ones.
-            tangle = 2 * roots[0] ** 2 / tiles.snapshots[tile] / np.sum(np.abs(fresh) ** 2, 1).min()
-            waves = self._plane_waves(basis, known, tangle if len(fresh) == 1 else 1.0)
-            if waves is None and len(fresh) > 1:
+        # Over a finite time they are not quite independent, so a weak source keeps a little of the strong ones.
+        tangle = 2 * roots[0] ** 2 / tiles.snapshots[tile] / np.sum(np.abs(fresh) ** 2, 1).min(initial=roots[0] ** 2)
+        if rank > 1 and (waves := self._plane_waves(basis, inside, tangle if len(fresh) == 1 else 1.0)) is not None:
+            fresh = self._unclaimed(waves, inside, error)
+        elif rank > 1:
+            error = min(error + tangle, WORST_DOUBT)
+            if len(fresh) > 1:
                 fresh = (basis * roots @ axes @ self._by_contrast(basis / roots @ axes, basis, roots[-1] ** 2)).T
-            fresh, error = (fresh, min(error + tangle, WORST_DOUBT)) if waves is None else (waves, error)
         self.signatures = np.vstack([self.signatures, _unit(fresh)])[:MOST_SOURCES]
         self.doubts = np.append(self.doubts, np.full(len(fresh), error))[:MOST_SOURCES]
         self._open = self._open[self._open != tile]
@@ -96,7 +97,7 @@ class _Search:
             answers[candidates] = self._manifold.best_fits(leading[candidates]) > PLANE_WAVE_FIT
         return answers
 
-    def _inside(self, tile: int, basis: Samples, roots: Floats) -> Samples:
+    def _inside(self, tile: int, basis: Samples, roots: Floats) -> Integers:
         """Return the known signatures that the tile holds, having corrected those that it shows more precisely."""
         parts = self.signatures @ basis.conj()
         outside = 1 - np.sum(np.abs(parts) ** 2, 1)
@@ -105,22 +106,29 @@ class _Search:
         inside = inside[np.argsort(outside[inside])][: len(roots)]
         better = inside[doubts[inside] < self.doubts[inside]]
         self.signatures[better] = _unit(parts[better] @ basis.T)
-        return self.signatures[inside]
+        return inside
 
-    def _plane_waves(self, basis: Samples, known: Samples, rival_error: float) -> Samples | None:
-        """Return the subspace's other sources by MUSIC, if the array's model is true enough to do better that way."""
+    def _plane_waves(self, basis: Samples, inside: Integers, rival_error: float) -> Samples | None:
+        """Return the subspace's sources by MUSIC, if the array's model is true enough to do better that way."""
         if not self._manifold:
             return None
         bearings = self._manifold.bearings(basis)
-        misfit = 1 - self._manifold.best_fits(known).max() if len(known) else 0.0
         if len(bearings) < basis.shape[1] or bearings[-1].fit < PLANE_WAVE_FIT:
             return None
-        if misfit > min(rival_error, 1 - PLANE_WAVE_FIT):
+        misfits = 1 - self._manifold.best_fits(self.signatures[inside])
+        if len(inside) and misfits.min() > min(rival_error + self.doubts[inside].max(), 1 - PLANE_WAVE_FIT):
             return None
         waves = self._manifold.responses(np.array([bearing.azimuth_deg for bearing in bearings]))
-        likeness = (np.abs(waves.conj() @ known.T) ** 2).max(1, initial=0)
-        fresh: Samples = waves[np.argsort(likeness)[: len(waves) - len(known)]] @ basis.conj() @ basis.T
-        return fresh
+        return _unit(waves @ basis.conj() @ basis.T)
+
+    def _unclaimed(self, waves: Samples, inside: Integers, error: float) -> Samples:
+        """Match the known signatures to their waves, which replace the less precise of them, and return the rest."""
+        for index in inside[np.argsort(self.doubts[inside])]:
+            nearest = np.abs(waves.conj() @ self.signatures[index]).argmax()
+            if self.doubts[index] > error:
+                self.signatures[index], self.doubts[index] = waves[nearest], error
+            waves = np.delete(waves, nearest, 0)
+        return waves
 
     def _by_contrast(self, whitening: Samples, basis: Samples, weakest: float) -> Samples:
         """Return the axes of sources that are never apart, from the tile where their balance differs most."""

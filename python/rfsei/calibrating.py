@@ -1,0 +1,86 @@
+"""Measure an array's gains and phases from a recording of one reference signal."""
+
+import numpy as np
+
+from .arrays import Samples
+from .dsp.levels import to_db
+from .recordings import ArrayRecording
+from .recordings.faults import InputError, about
+from .recordings.spatial import GEOMETRY_KEY
+from .sensing.array.calibration import Calibration
+from .sensing.array.channels import are_live, noise_levels
+from .sensing.array.geometry import steering
+from .sensing.array.grid import Grid
+from .sensing.array.separation import Separation, Source
+
+BLOCK = 1 << 20
+MOST_BLOCKS = 8  # spread over the recording
+LEAST_SAMPLES = 1024
+PRECISE = 0.01  # a doubt; the phases' errors are then well under a degree
+PURITY = 0.99  # the reference's share of the signals' energy
+STEADINESS = 0.99  # the least likeness between two blocks' signatures, which is about 6 degrees of drift
+DEAF_DB = -25.0
+
+
+def calibrate(recording: ArrayRecording, azimuth_deg: float | None = None) -> Calibration:
+    """The reference comes through the air from `azimuth_deg`, or with None reaches every channel in phase."""
+    with about(recording.path):
+        frequency_hz, *others = {segment.frequency_hz for segment in recording.segments}
+        if others:
+            raise InputError("retunes, which changes the phases. Record the reference at one frequency.")
+        if recording.sample_count < LEAST_SAMPLES:
+            raise InputError(f"has under {LEAST_SAMPLES} samples. Record the reference for longer.")
+        expected = _expected(recording, frequency_hz, azimuth_deg)
+        return Calibration.of(_signature(recording) / expected, frequency_hz)
+
+
+def _expected(recording: ArrayRecording, frequency_hz: float | None, azimuth_deg: float | None) -> Samples:
+    if azimuth_deg is None:
+        return np.ones(recording.channels, complex)
+    geometry = recording.antennas.geometry
+    points = geometry.in_wavelengths(frequency_hz) if geometry else None
+    if points is None:
+        raise InputError(f"--azimuth needs the positions. Give --array, or {GEOMETRY_KEY} with a frequency.")
+    response: Samples = steering(points, [azimuth_deg])[0]
+    return response
+
+
+def _signature(recording: ArrayRecording) -> Samples:
+    count = min(MOST_BLOCKS, max(recording.sample_count // BLOCK, 1))
+    starts = np.linspace(0, max(recording.sample_count - BLOCK, 0), count).astype(int)
+    found = [each for start in starts if (each := _reference(recording.read(start, BLOCK).T.copy())) is not None]
+    if not found:
+        raise InputError("holds no signal that is strong enough to calibrate by. Raise the reference's level.")
+    signatures = np.array(found)
+    if (np.abs(signatures.conj() @ signatures.T) ** 2).min() < STEADINESS:
+        raise InputError(
+            "has phases that drift or jump. Give the channels one oscillator, and keep the reference still."
+        )
+    signature: Samples = np.linalg.svd(signatures.T, full_matrices=False)[0][:, 0]
+    if to_db(np.min(np.abs(signature) ** 2) / np.max(np.abs(signature) ** 2)) < DEAF_DB:
+        raise InputError(f"channel {np.abs(signature).argmin()} has almost none of the reference. Check its cable.")
+    return signature
+
+
+def _reference(rows: Samples) -> Samples | None:
+    """Return the signature of the one source in a row of samples for each channel, if it is clear."""
+    rows -= rows.mean(1, keepdims=True)
+    if not (live := are_live(rows.var(1))).all():
+        raise InputError(f"channel {live.argmin()} is dead. Check its receiver, and record the reference again.")
+    amplitudes = np.sqrt(noise_levels(Grid(rows))).astype(np.float32)
+    sources = Separation(Grid(rows / amplitudes[:, None]), None).sources
+    if sources[0].doubt > PRECISE:
+        return None
+    values, vectors = np.linalg.eigh(sources[0].covariance)
+    if values[-1] < PURITY * sum(map(_energy, sources)):
+        raise InputError(
+            "holds signals from several directions, or a reference whose phases change across its band. Record it "
+            "alone and away from reflectors, with the channels aligned to the sample."
+        )
+    signature: Samples = sources[0].paths[0] if len(sources[0].paths) == 1 else vectors[:, -1].astype(complex)
+    signature = signature * amplitudes
+    return signature / float(np.linalg.norm(signature))
+
+
+def _energy(source: Source) -> float:
+    return float(np.trace(source.covariance).real)
