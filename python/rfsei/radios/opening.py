@@ -1,6 +1,8 @@
 """Opening the radio that the user names."""
 
 from contextlib import suppress
+from glob import escape
+from pathlib import Path
 
 from ..recordings import open_recording
 from ..simulate.demo import SAMPLE_RATE as DEMO_RATE
@@ -9,7 +11,7 @@ from .replay import DEMO, Replay
 from .usb import usb_radios
 
 SOAPY_DRIVERS = {"rtlsdr": "rtlsdr", "hackrf": "hackrf", "pluto": "plutosdr", "soapy": None}
-FAMILIES = ("auto", "uhd", *SOAPY_DRIVERS)
+FAMILIES = ("auto", "uhd", *SOAPY_DRIVERS, "simulated")
 
 
 def open_radio(settings: RadioSettings) -> Radio:
@@ -19,7 +21,12 @@ def open_radio(settings: RadioSettings) -> Radio:
 
         return ZeroMqStream(settings)
     family, _, text = settings.radio.partition(":")
+    if family.lower() == "simulated":
+        from ..simulate.radio import SimulatedRadio
+
+        return SimulatedRadio.named(settings)
     if family.lower() not in FAMILIES:
+        _check_replayable(settings.radio)
         return Replay(settings)
     if radio := _first_found(family.lower(), _arguments(text), settings):
         return radio
@@ -30,7 +37,17 @@ def recorded_rate(radio: str) -> float | None:
     """Return the sample rate if the name is that of a recording or the demo, and None for a radio."""
     if "://" in radio or radio.partition(":")[0].lower() in FAMILIES:
         return None
+    _check_replayable(radio)
     return DEMO_RATE if radio == DEMO else open_recording(radio, channel=0).sample_rate
+
+
+def _check_replayable(name: str) -> None:
+    path = Path(name)
+    if name != DEMO and not (path.name and any(path.parent.glob(f"{escape(path.name)}*"))):
+        raise RadioError(
+            f"{name!r} is neither a recording nor a radio. Give one of {', '.join(FAMILIES)} or {DEMO}, "
+            "or an address such as tcp://127.0.0.1:5555."
+        )
 
 
 def _first_found(family: str, arguments: dict[str, str], settings: RadioSettings) -> Radio | None:
@@ -64,8 +81,8 @@ def _why_none(name: str) -> str:
         if fault := plugged.fault():
             return f"{problem} {fault}"
         if plugged.radio == "pluto" and name == "auto":
-            return f"{problem} An {plugged.name} is opened only by name: add --radio pluto."
-        return f"{problem} A {plugged.name} is plugged in, so run `rfsei doctor` to check its driver."
+            return f"{problem} The {plugged.name} is opened only by name: add --radio pluto."
+        return f"{problem} The {plugged.name} is plugged in, so run `rfsei doctor` to check its driver."
     return (
         f"{problem} Plug one in and run `rfsei doctor`; give a networked USRP's address, such as "
         f"--radio uhd:addr=192.168.10.2; or try --radio {DEMO}."

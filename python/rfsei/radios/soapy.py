@@ -6,6 +6,7 @@ from typing import Any
 
 import SoapySDR
 from SoapySDR import SOAPY_SDR_RX as RX
+from SoapySDR import SoapySDRKwargs as Arguments  # given a dict, SoapySDR takes each key for a radio
 
 from ..arrays import Samples
 from .base import WAIT_S, RadioError, RadioSettings, Range
@@ -34,7 +35,7 @@ MODELS = {
 def find_soapy_radios(arguments: dict[str, str]) -> list[dict[str, str]]:
     """Ask the named driver, or else those for USB. With no driver named, SoapySDR would ask every one."""
     hints = [arguments] if "driver" in arguments else [arguments | {"driver": driver} for driver in USB_DRIVERS]
-    return [dict(found) | hint for hint in hints for found in SoapySDR.Device.enumerate(hint)]
+    return [dict(found) | hint for hint in hints for found in SoapySDR.Device.enumerate(Arguments(hint))]
 
 
 def _span(ranges: list[Any]) -> Range:
@@ -47,7 +48,7 @@ class SoapyRadio(HardwareRadio):
         self._model = MODELS.get(arguments["driver"], Model())
         self._stream: Any = None
         with self._driver_errors():
-            self._device = device = SoapySDR.Device(arguments)
+            self._device = device = SoapySDR.Device(Arguments(arguments))
             self._require_channels(settings.channels, device.getNumChannels(RX))
             self.frequency_range = _span(device.getFrequencyRange(RX, 0))
             self.rate_range = _span(device.getSampleRateRange(RX, 0))
@@ -80,7 +81,7 @@ class SoapyRadio(HardwareRadio):
             self._device.setFrequency(RX, channel, frequency_hz)
         time.sleep(SETTLING_S)
         self._stream = self._device.setupStream(
-            RX, SoapySDR.SOAPY_SDR_CF32, list(range(self.channels)), dict(self._model.stream_arguments)
+            RX, SoapySDR.SOAPY_SDR_CF32, list(range(self.channels)), Arguments(dict(self._model.stream_arguments))
         )
         if status := self._device.activateStream(self._stream):
             raise RadioError(f"{self.name} does not start ({SoapySDR.errToStr(status)}). Is another program using it?")
