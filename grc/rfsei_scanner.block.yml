@@ -50,6 +50,11 @@ parameters:
   dtype: raw
   default: '[]'
   hide: part
+- id: emitters
+  label: Emitter Model
+  dtype: file_open
+  default: ''
+  hide: part
 
 asserts:
 - ${ 1 <= sample_rate <= 1e9 }
@@ -80,6 +85,7 @@ templates:
         top=${top} or None,
         model=${model} or None,
         labels=${labels},
+        emitters=${emitters} or None,
     )
   callbacks:
   - set_sample_rate(${sample_rate})
@@ -102,5 +108,6 @@ documentation: |-
   Top Guesses: verify only this many of the CNN's best standards; 0 for all.
   Model: an ONNX file from `rfsei train standards`; empty for the shipped one.
   Standards: those to verify, such as ['wifi', 'ble']; [] for all.
+  Emitter Model: an ONNX file from `rfsei train emitters`, to name each burst's radio; empty for none.
 
 file_format: 1

@@ -3,17 +3,20 @@
 import ast
 import json
 import os
+import subprocess
 import sys
+import threading
 from collections import Counter
 from pathlib import Path
 
 import pytest
 import yaml
-from flowgraphs import ROOT, command
+from flowgraphs import PATIENCE_S, ROOT, command
 from gnuradio import rfsei
 
 PACKAGE = ROOT / "python/rfsei"
 EXAMPLES = sorted((ROOT / "examples").glob("*.grc"))
+SCANNING = ["annotate", "scan", "standard_sinks"]  # they take a recording
 DEFINED = sorted(path.name.removeprefix("rfsei_").removesuffix(".block.yml") for path in (ROOT / "grc").glob("*.yml"))
 
 
@@ -38,10 +41,33 @@ def compiled(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("name", ["annotate", "scan", "standard_sinks"])
+@pytest.mark.parametrize("name", SCANNING)
 def test_each_flowgraph_compiles_and_scans_a_recording(name, compiled, busy):
     result = command(sys.executable, f"{name}_flowgraph.py", "--recording", busy, cwd=compiled)
     assert proved(result) == {"ble": 9, "nbiot": 1}
+
+
+@pytest.mark.parametrize("name", sorted({path.stem for path in EXAMPLES} - {*SCANNING, "realtime"}))
+@pytest.mark.parametrize("form", ["compiled", "script"])
+def test_each_other_example_ends_well_with_no_radio(name, form, compiled, tmp_path):
+    script = compiled / f"{name}_flowgraph.py" if form == "compiled" else ROOT / f"examples/{name}.py"
+    result = command(sys.executable, script, cwd=tmp_path)
+    assert result.returncode == 0, result.stderr
+    assert result.stdout or list(tmp_path.iterdir())
+
+
+def test_the_realtime_example_labels_the_demo_with_and_without_its_window(compiled, tmp_path):
+    result = command(sys.executable, ROOT / "examples/realtime.py", "--duration", "0.04")
+    assert proved(result) == {"wifi": 4, "ble": 3, "lte_dl": 2}  # the cell is announced, then closed
+    words = sys.executable, compiled / "realtime_flowgraph.py", "--duration", "0.04"
+    settings = os.environ | {"QT_QPA_PLATFORM": "offscreen", "HOME": str(tmp_path)}
+    with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=settings) as window:
+        watchdog = threading.Timer(2 * PATIENCE_S, window.kill)
+        watchdog.start()
+        labels = [json.loads(window.stdout.readline() or "{}").get("label") for _ in result.stdout.splitlines()]
+        window.terminate()
+    watchdog.cancel()
+    assert (window.returncode, labels.count("ble")) == (0, 3)
 
 
 def test_companion_refuses_a_bad_parameter(tmp_path):

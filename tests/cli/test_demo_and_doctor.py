@@ -20,9 +20,11 @@ def test_the_demo_finds_all_that_it_plants_and_overwrites_nothing(rfsei, tmp_pat
     assert "already exists" in rfsei("demo", "--out", folder).err
 
 
-def test_the_doctor_finds_nothing_missing_here(rfsei):
+def test_the_doctor_finds_nothing_missing_here_but_what_some_radios_need(rfsei):
     outcome = rfsei("doctor")
-    assert (outcome.status, "MISSING" in outcome.out) == (0, False), outcome.out
+    missing = {line[8:30].strip() for line in outcome.out.splitlines() if line.startswith("MISSING")}
+    assert outcome.status == 0
+    assert missing <= {"USRP images", "RTL-SDR driver", "HackRF driver", "Pluto driver"}, outcome.out
 
 
 def test_the_doctor_names_what_is_missing_and_fails_only_if_scanning_needs_it(rfsei, monkeypatch):

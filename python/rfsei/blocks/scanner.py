@@ -15,7 +15,8 @@ from .settings import Classifying, Detecting
 class scanner(Detecting, Classifying):
     """Detects, isolates, classifies and proves the signals in a complex stream, and publishes them on `records`.
 
-    It takes the parameters of `energy_detector` and `hybrid_classifier`.
+    It takes the parameters of `energy_detector` and `hybrid_classifier`. With `emitters`, an ONNX file from
+    `rfsei train emitters`, it also names each burst's radio.
     """
 
     def __init__(
@@ -29,10 +30,16 @@ class scanner(Detecting, Classifying):
         top: int | None = None,
         model: str | None = None,
         labels: Sequence[str] | None = None,
+        emitters: str | None = None,
     ) -> None:
         super().__init__("scanner", sample_rate, fft_size, false_alarm_rate, frequency, lossless)
         self._set_analyser(mode=mode, top=top, model=model, labels=labels)
-        self._scanner = Scanner(Sensor(self._settings), self._analyser)
+        identify = None
+        if emitters:
+            from ..emitters.identifying import EmitterIdentifier
+
+            identify = EmitterIdentifier(emitters)
+        self._scanner = Scanner(Sensor(self._settings), self._analyser, identify)
         self.message_port_register_out(RECORDS)
 
     @property

@@ -2,12 +2,17 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
+from ..errors import SettingError
 from . import options
+from .array_options import UNKNOWN_ARRAY, Array
+
+if TYPE_CHECKING:
+    from ..sensing.array.antennas import Antennas
 
 
 def live(
@@ -22,6 +27,14 @@ def live(
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also add the JSON lines to this file.")] = None,
     publish: Annotated[
         str | None, typer.Option(metavar="PORT", help="Also publish them by ZeroMQ: a loopback port, or an address.")
+    ] = None,
+    array: Array = None,
+    channels: Annotated[int | None, typer.Option(metavar="N", help="How many antennas an unknown array has.")] = None,
+    calibration: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="The channels' gains and phases, from `rfsei calibrate`.")
+    ] = None,
+    emitters: Annotated[
+        Path | None, typer.Option(metavar="MODEL.onnx", help="Name each burst's radio, with this emitter model.")
     ] = None,
     mode: options.ModeChoice = Mode.HYBRID,
     top: options.Top = None,
@@ -41,17 +54,41 @@ def live(
     from ..sensing.settings import DetectorSettings
     from .receiving import receiving, say, warn
 
-    settings = RadioSettings(radio, frequency, rate, gain, ppm, antenna)
+    antennas = _antennas(array, channels, calibration)
+    settings = RadioSettings(radio, frequency, rate, gain, ppm, antenna, antennas.channels if antennas else 1)
     detector = DetectorSettings(1, fft_size, false_alarm_rate)  # the radio gives the rate
     analyser = Analyser(mode, top, model)
+    identify = None
+    if emitters:
+        from ..emitters.identifying import EmitterIdentifier
+
+        identify = EmitterIdentifier(emitters)
     with ExitStack() as stack:
         deliveries: list[Delivery] = [outlets.print_lines] * as_json
         if out:
             deliveries.append(stack.enter_context(outlets.log_file(out)))
         if publish:
             deliveries.append(stack.enter_context(outlets.publisher(publish, say)))
-        monitor = Monitor(stack.enter_context(receiving(settings, duration)), detector, analyser, warn)
+        monitor = Monitor(
+            stack.enter_context(receiving(settings, duration)), detector, analyser, warn, antennas, identify
+        )
         stack.callback(lambda: say(monitor.summary()))
         if not as_json:
             deliveries.append(stack.enter_context(running_table(monitor.status)))
         monitor.run(deliveries)
+
+
+def _antennas(array: str | None, channels: int | None, calibration_path: Path | None) -> "Antennas | None":
+    from ..sensing.array.antennas import Antennas
+    from ..sensing.array.calibration import Calibration
+    from ..sensing.array.geometry import Geometry
+
+    if array is None and calibration_path is None and channels in (None, 1):
+        return None
+    geometry = None if array is None or array.strip().lower() == UNKNOWN_ARRAY else Geometry.parse(array)
+    calibration = Calibration.load(calibration_path) if calibration_path else None
+    if channels is None:
+        channels = len(geometry.points) if geometry else len(calibration.gains_db) if calibration else None
+    if channels is None:
+        raise SettingError("an unknown array needs --channels, the number of its antennas.")
+    return Antennas(channels, geometry, calibration)

@@ -25,7 +25,7 @@ RadioName = Annotated[
         "--radio",
         metavar="NAME",
         help="auto (the first on USB), uhd[:ARGS], rtlsdr, hackrf, pluto, soapy:ARGS, a ZeroMQ address such as "
-        "tcp://127.0.0.1:5555, a recording to replay, or demo.",
+        "tcp://127.0.0.1:5555, a recording to replay, demo, or simulated (a tunable one).",
     ),
 ]
 Frequency = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency, such as 2.44G.")]
