@@ -41,6 +41,7 @@ void extract(series whole, double rate, double bandwidth_hz, float* out)
     values.duration = std::log10(std::min(span.size / rate, longest_duration_s) / 1e-3);
     values.window_length = std::log10(double(window.size) / longest_window);
     values.frame = compare_next_frame(samples, window.size, rate);
+    describe_start(whole, active.start, rate, values.start);
 
     std::memcpy(out, &values, sizeof(values));
     for (size_t i = 0; i < size; i++)

@@ -45,37 +45,51 @@ def scene(rng: np.random.Generator, case: str, keep_apart: bool = False) -> Rece
     return receive(rng, waveform, steady, float(snr_db), plain=conditions == "plain")
 
 
-def main_signal(reception: Reception) -> Signal | None:
-    """Return the burst or carrier with most of the transmitter's energy, or else such a probe."""
+def main_signals(reception: Reception) -> tuple[Signal, Signal] | None:
+    """Return the burst or carrier with most of the transmitter's energy, or else such a probe. Figures judge that one.
+
+    Also return the signal of any kind with most of it, which differs where the detector reports only a sliver.
+    """
     energies = {
         signal: share * mean_power(signal.samples) * len(signal.samples) / signal.sample_rate
         for signal in detect(reception.samples, reception.sample_rate)
         if (share := transmitted_share(signal, reception)) > PRESENT_SHARE
     }
-    return max(energies, key=lambda signal: (signal.kind in REPORTED_KINDS, energies[signal]), default=None)
+    if not energies:
+        return None
+    ranked = sorted(energies, key=energies.__getitem__, reverse=True)
+    return max(ranked, key=lambda signal: signal.kind in REPORTED_KINDS), ranked[0]
 
 
 def score_scene(models: dict[str, StandardsCnn], rng: np.random.Generator, case: str) -> dict:
     """Return each model's scores in the order of CLASSES. There are none if the detector isolated nothing."""
     reception = scene(rng, case)
-    if not (signal := main_signal(reception)):
+    if not (signals := main_signals(reception)):
         return {}
-    name, excerpt = case.split()[0], signal.excerpt()
+    name, excerpt = case.split()[0], signals[0].excerpt()
     wanted = ("ours", "paper", "paper_ideal", "small", f"small_without_{name}")
     scores = {model: models[model].scores(excerpt) for model in wanted if model in models}
+    scores["ours_on_fullest"] = models["ours"].scores(signals[1].excerpt())
     scores["paper_ideal_on_ideal"] = models["paper_ideal"].scores(ideal_excerpt(reception))
-    return {model: [each[label] for label in CLASSES] for model, each in scores.items()}
+    outcome = {model: [each[label] for label in CLASSES] for model, each in scores.items()}
+    return outcome | {"width_share": signals[0].bandwidth_hz / reception.bandwidth_hz}
 
 
-def classify_scene(analysers: dict[str, Analyser], rng: np.random.Generator, case: str) -> dict:
-    """Return the standards that a whole scan proves, and the CPU time for the transmitter's own signal."""
+def prove_scene(analyser: Analyser, rng: np.random.Generator, case: str) -> dict:
+    """Return the standards that a whole scan proves, and the signal's width, which explains most misses."""
     reception = scene(rng, case, keep_apart=True)
-    outcome = {mode: _proved(reception, analysers[mode]) for mode in ("hybrid", "expert")}
-    if case.split()[0] in CLASSES and (signal := main_signal(reception)):
-        works = {name: partial(analyser.analyse, signal) for name, analyser in analysers.items()}
-        works["every verifier"] = partial(_verify_all, signal)
-        outcome["cpu_s"] = {name: _cpu_s(work) for name, work in works.items()}
-    return outcome
+    return {"proved": _proved(reception, analyser), "bandwidth_hz": reception.bandwidth_hz}
+
+
+def time_scene(analysers: dict[str, Analyser], rng: np.random.Generator, case: str) -> dict:
+    """Return each classifier's CPU time for the transmitter's own signal, once its tables are made."""
+    if not (signals := main_signals(scene(rng, case, keep_apart=True))):
+        return {}
+    works = {"all seven verifiers": partial(_verify_all, signals[0], screened=False)}
+    works["those that apply"] = partial(_verify_all, signals[0], screened=True)
+    works |= {name: partial(analyser.analyse, signals[0]) for name, analyser in analysers.items()}
+    works["all seven verifiers"]()
+    return {"cpu_s": {name: _cpu_s(work) for name, work in works.items()}}
 
 
 def time_networks(models: dict[str, StandardsCnn], seed: int) -> dict[str, list[float]]:
@@ -94,11 +108,11 @@ def _proved(reception: Reception, analyser: Analyser) -> list[str]:
     return sorted({record.label for record in records} - {UNKNOWN})
 
 
-def _verify_all(signal: Signal) -> None:
-    """Run every verifier that the hybrid could, so none that the signal's width or length rules out."""
+def _verify_all(signal: Signal, screened: bool) -> None:
+    """Run every verifier as the paper does, or with `screened` only those that the signal's width and length allow."""
     excerpt = signal.excerpt()
     for candidate in map(standard, CLASSES):
-        if not (candidate.periodic and signal.kind in BRIEF_KINDS) and candidate.applies(excerpt):
+        if not screened or (not (candidate.periodic and signal.kind in BRIEF_KINDS) and candidate.applies(excerpt)):
             candidate.verify(excerpt)
 
 

@@ -8,8 +8,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from models import CLASSES, UNKNOWNS
 from results import MAIN_SNR_DB, SNRS_DB, Results
-
-from gnuradio.rfsei.classify.cnn import sigmoid
+from scipy.special import expit
 
 NAMES = {"ours": "our model", "paper": "--arch paper"}
 LOGITS = np.linspace(-6, 10, 65)
@@ -73,7 +72,7 @@ def _classifiers(axes: Axes, results: Results, names: tuple[str, ...], kind: str
 
 def _sweep(axes: Axes, results: Results, model: str) -> None:
     for label, names in {"known kept": CLASSES, **{f"{kind} rejected": [kind] for kind in UNKNOWNS}}.items():
-        axes.plot(LOGITS, [results.right(model, names, threshold=level) for level in sigmoid(LOGITS)], label=label)
+        axes.plot(LOGITS, [results.right(model, names, threshold=level) for level in expit(LOGITS)], label=label)
     threshold = results.thresholds[model]
     axes.axvline(np.log(threshold / (1 - threshold)), color="grey", linestyle=":", label="stored threshold")
     axes.plot([6] * 4, [1, 0.95, 0.85, 0.01], "kx", label="paper: AM and FM, SC, known, OFDM")

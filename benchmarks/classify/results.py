@@ -15,9 +15,12 @@ MAIN_SNR_DB = 10
 class Results:
     """A share of several classes is the mean of their own shares. The CNNs' are of the signals that were isolated."""
 
-    def __init__(self, scored: Iterable[dict], classified: Iterable[dict], models: dict[str, StandardsCnn]) -> None:
-        self.scored, self.classified = _by_case(scored), _by_case(classified)
+    def __init__(self, outcomes: dict[str, list[dict]], models: dict[str, StandardsCnn]) -> None:
+        """`outcomes` are by experiment: "scores", "times", "hybrid" and "expert"."""
+        self.outcomes = {name: _by_case(each) for name, each in outcomes.items()}
+        self.scored = self.outcomes["scores"]
         self.thresholds = {name: model.threshold for name, model in models.items()}
+        self.thresholds["ours_on_fullest"] = self.thresholds["ours"]
 
     def scores(self, model: str, name: str, snr_db: int = MAIN_SNR_DB, conditions: str = "plain") -> np.ndarray:
         found = [one[model] for one in self.scored[f"{name} {snr_db} {conditions}"] if model in one]
@@ -60,7 +63,7 @@ class Results:
     def proofs(self, mode: str, name: str, snr_db: int) -> list[bool]:
         """Say for each scene whether its own standard was proved and no other."""
         wanted = [name] if name in CLASSES else []
-        return [one[mode] == wanted for one in self.classified[f"{name} {snr_db} plain"]]
+        return [one["proved"] == wanted for one in self.outcomes[mode][f"{name} {snr_db} plain"]]
 
     def proved(self, mode: str, names: Sequence[str], snr_db: int) -> float:
         return _mean_share(self.proofs(mode, name, snr_db) for name in names)
@@ -68,7 +71,7 @@ class Results:
     def cpu_s(self, names: Sequence[str] = CLASSES) -> dict[str, float]:
         """Return each classifier's mean time for a known signal, from MAIN_SNR_DB up."""
         cases = [f"{name} {snr_db} plain" for name in names for snr_db in SNRS_DB if snr_db >= MAIN_SNR_DB]
-        times = [one["cpu_s"] for case in cases for one in self.classified[case] if "cpu_s" in one]
+        times = [one["cpu_s"] for case in cases for one in self.outcomes["times"][case] if "cpu_s" in one]
         return {way: float(np.mean([each[way] for each in times])) for way in times[0]}
 
 

@@ -37,7 +37,14 @@ struct next_frame {
     float is_in_view, likeness;
 };
 
+// The 64 microseconds around the signal's start, where a packet has its preamble.
+struct start_rows {
+    row turns, repeats;
+    float advertising_1m, advertising_2m;
+};
+
 // The network's input. Stored models depend on this order, and on how each value is worked out.
+// Anything new goes at the end, so that earlier models read the same values as ever.
 struct all {
     window_rows window;
     row levels;
@@ -45,6 +52,7 @@ struct all {
     timeline tracks;
     float bandwidth, fill, duration, window_length;
     next_frame frame;
+    start_rows start;
 };
 
 constexpr size_t size = sizeof(all) / sizeof(float);
@@ -55,7 +63,8 @@ inline void take_decades(row& powers, float scale)
     take_logs(powers.data(), points, scale, 1e-5f, M_LOG10E);
 }
 
-// These two fill in what is zero to begin with.
+// These three fill in what is zero to begin with.
+void describe_start(series samples, size_t start, double rate, start_rows& rows);
 void describe_subframes(series samples, double rate, subframe_rows& rows);
 void describe_timeline(series samples, double rate, timeline& tracks);
 void describe_window(series samples, double rate, double fill, window_rows& rows);

@@ -1,5 +1,6 @@
 """The open-set CNN that guesses a signal's standard."""
 
+import math
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -7,11 +8,10 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..defaults import Arch
 from ..errors import RfseiError
 from ..files import PathLike
 from ..standards.base import Excerpt
-from .architectures import INPUTS
+from .architectures import Input
 from .inference import open_session
 from .model import INPUT, OUTPUT, UNKNOWN, ModelCard, known_excerpt
 
@@ -28,7 +28,7 @@ class StandardsCnn:
             self._session = open_session(path.read_bytes())
             card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map)
             _check_graph(self._session, card)
-            _check_known_answer(logits(self._session, known_excerpt(), card.arch), card)
+            _check_known_answer(logits(self._session, known_excerpt(), card.input), card)
         except OSError as error:
             raise RfseiError(f"{path}: cannot be read ({error.strerror}). Give the path of an ONNX model.") from error
         except ValueError as error:
@@ -37,11 +37,13 @@ class StandardsCnn:
             ) from error
         self.classes = card.classes
         self.threshold = card.threshold
-        self.arch = card.arch
+        self.arch = card.input.arch
+        self._input = card.input
 
     def scores(self, excerpt: Excerpt) -> dict[str, float]:
         """Return each class's sigmoid output."""
-        return dict(zip(self.classes, sigmoid(logits(self._session, excerpt, self.arch)).tolist(), strict=True))
+        outputs = logits(self._session, excerpt, self._input).tolist()
+        return dict(zip(self.classes, map(sigmoid, outputs), strict=True))
 
     def decide(self, scores: Mapping[str, float]) -> str:
         """Return the best class, or "unknown" if its score is under the model's threshold."""
@@ -49,18 +51,18 @@ class StandardsCnn:
         return best if best is not None and scores[best] >= self.threshold else UNKNOWN
 
 
-def logits(session: Any, excerpt: Excerpt, arch: Arch) -> Floats:
-    return session.run([OUTPUT], {INPUT: INPUTS[arch].extract(excerpt)[None]})[0][0]
+def logits(session: Any, excerpt: Excerpt, features: Input) -> Floats:
+    return session.run([OUTPUT], {INPUT: features.extract(excerpt)[None]})[0][0]
 
 
-def sigmoid(values: Floats) -> Floats:
+def sigmoid(logit: float) -> float:
     """In double precision and short of overflow, so that very low scores still rank."""
-    return 1 / (1 + np.exp(np.minimum(-values.astype(float), 700)))
+    return 1 / (1 + math.exp(min(-logit, 700)))
 
 
 def _check_graph(session: Any, card: ModelCard) -> None:
     for ports, name, size in (
-        (session.get_inputs(), INPUT, INPUTS[card.arch].size),
+        (session.get_inputs(), INPUT, card.input.size),
         (session.get_outputs(), OUTPUT, len(card.classes)),
     ):
         found = [(port.name, port.type, port.shape[1:]) for port in ports]

@@ -13,6 +13,7 @@ from ..dsp.levels import mean_power
 from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
 from ..signal import Signal
+from ..simulate.rarities import draw_for_training
 from ..simulate.reception import Reception, log_uniform, receive
 from ..simulate.unknowns import draw_unknown
 from ..standards import standard
@@ -23,10 +24,10 @@ from .model import UNKNOWN
 # For each scene of a cell. A packet gives fewer examples, and unknown signals are far more varied.
 PACKET_SCENES, UNKNOWN_SCENES = 2, 4
 SIGNALS_READ = 24  # of a scene; an idle cell can make hundreds
-SIGNALS_KEPT = {"burst": 3, "fringe": 1, "carrier": 2, "probe": 2}
+SIGNALS_KEPT = {"burst": 3, "fringe": 1, "carrier": 2, "probe": 2, "sliver": 1}
 # The transmitter's share of a signal's power. Between these two, neither its label nor "unknown" would be fair.
 PRESENT_SHARE, ABSENT_SHARE = 0.1, 0.01
-NARROWEST_PART_HZ = 100e3  # a narrower piece of a wider signal, such as one pilot, could be anything
+NARROWEST_PART_HZ = 100e3  # a narrower piece of a wider signal, such as one pilot, is a sliver and says little
 CROPPED_FROM_S, SHORTEST_CROP_S = 3e-3, 0.8e-3
 
 
@@ -77,7 +78,7 @@ def draw_reception(rng: np.random.Generator, label: str, kind: str | None = None
         duration_s = rng.uniform(12e-3, 21e-3) if rng.random() < 0.5 else log_uniform(rng, 1e-3, 12e-3)
     else:
         duration_s = log_uniform(rng, 0.1e-3, 5e-3) if rng.random() < 0.7 else rng.uniform(5e-3, 21e-3)
-    waveform = draw_unknown(rng, duration_s, kind) if label == UNKNOWN else standard(label).draw(rng, duration_s)
+    waveform = draw_unknown(rng, duration_s, kind) if label == UNKNOWN else draw_for_training(rng, label, duration_s)
     return receive(rng, waveform, steady)
 
 
@@ -111,12 +112,14 @@ def isolated_excerpts(rng: np.random.Generator, reception: Reception, label: str
     for index in rng.permutation(len(signals)):
         signal = signals[index]
         share = transmitted_share(signal, reception)
-        present = share > PRESENT_SHARE and signal.bandwidth_hz > min(NARROWEST_PART_HZ, reception.bandwidth_hz / 4)
-        if room[signal.kind] and (present or share < ABSENT_SHARE):
-            room[signal.kind] -= 1
+        present = share > PRESENT_SHARE
+        is_sliver = present and signal.bandwidth_hz <= min(NARROWEST_PART_HZ, reception.bandwidth_hz / 4)
+        kind = "sliver" if is_sliver else signal.kind
+        if room[kind] and (present or share < ABSENT_SHARE):
+            room[kind] -= 1
             excerpt = signal.excerpt()
             yield excerpt, label if present else UNKNOWN
-            if present and reception.steady and excerpt.duration_s > CROPPED_FROM_S:
+            if present and not is_sliver and reception.steady and excerpt.duration_s > CROPPED_FROM_S:
                 yield from ((crop, label) for crop in crops(rng, excerpt))
 
 

@@ -1,4 +1,4 @@
-"""What the standards CNN sees of an excerpt: rows of equal length, a timeline, then a few single facts.
+"""What the standards CNN sees of an excerpt: rows of equal length, a timeline, a few single facts, then its start.
 
 These are the names of what include/gnuradio/rfsei/features.h lays out.
 """
@@ -17,7 +17,9 @@ ROWS = (
 )
 TRACKS = ("level", "peakiness", "comb_60k", "comb_45k", "comb_30k")
 FACTS = ("bandwidth", "fill", "duration", "window", "has_next_frame", "frame_repeat")
-SIZE = len(ROWS) * POINTS + len(TRACKS) * STEPS + len(FACTS)
+START_ROWS, START_FACTS = ("start_turns", "start_repeats"), ("advertising_1m", "advertising_2m")
+PARTS = (len(ROWS) * POINTS, len(TRACKS) * STEPS, len(FACTS), len(START_ROWS) * POINTS, len(START_FACTS))
+SIZE = sum(PARTS)
 
 
 def features(excerpt: Excerpt) -> Floats:

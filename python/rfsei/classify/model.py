@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ..defaults import Arch
 from ..standards.base import Excerpt
-from .architectures import INPUTS
+from .architectures import READABLE_INPUTS, Input
 
 UNKNOWN = "unknown"
 KIND = "standards"
@@ -22,13 +21,13 @@ class ModelCard:
     classes: tuple[str, ...]
     threshold: float  # on the best sigmoid output
     known_answer: tuple[float, ...]  # the logits of `known_excerpt`
-    arch: Arch = Arch.DEFAULT
+    input: Input
 
     def to_metadata(self, training: Mapping[str, object]) -> dict[str, str]:
         fields = {
             "kind": KIND,
             "format_version": FORMAT_VERSION,
-            "input": INPUTS[self.arch].description,
+            "input": self.input.description,
             "classes": self.classes,
             "threshold": self.threshold,
             "known_answer": self.known_answer,
@@ -44,7 +43,7 @@ class ModelCard:
         if (version := _field(metadata, "format_version")) != FORMAT_VERSION:
             raise ValueError(f"its format version is {version!r}, and this program reads version {FORMAT_VERSION}")
         description = _field(metadata, "input")
-        if (arch := next((arch for arch in Arch if INPUTS[arch].description == description), None)) is None:
+        if (known := next((each for each in READABLE_INPUTS if each.description == description), None)) is None:
             raise ValueError("it was trained on other features than this program computes")
         classes, threshold, answer = (_field(metadata, name) for name in ("classes", "threshold", "known_answer"))
         if not isinstance(classes, list) or not classes or not all(isinstance(name, str) for name in classes):
@@ -55,7 +54,7 @@ class ModelCard:
             raise ValueError(f"its threshold is {threshold!r}, and must be from 0 to 1")
         if not isinstance(answer, list) or not all(isinstance(value, float) for value in answer):
             raise ValueError("its known answer is not a list of numbers")
-        return ModelCard(tuple(classes), threshold, tuple(answer), arch)
+        return ModelCard(tuple(classes), threshold, tuple(answer), known)
 
 
 def known_excerpt() -> Excerpt:

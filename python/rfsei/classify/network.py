@@ -1,20 +1,23 @@
 """The network of Shebert, Kirk and Buehrer (arXiv 2302.03749), and ours, which grew from it. Needs PyTorch."""
 
+import math
 from collections.abc import Sequence
 
 import torch
 from torch import Tensor, nn
 
 from . import paper_features
-from .features import FACTS, POINTS, ROWS, STEPS, TRACKS
+from .features import FACTS, PARTS, POINTS, ROWS, START_FACTS, START_ROWS, STEPS, TRACKS
 
 KERNELS = (3, 7)
-FILTERS, PAPER_FILTERS = (12, 16, 16), (8, 16, 16)  # per branch, in each block
-TIMELINE_LAYERS = ((16, 8, 4), (32, 6, 2), (48, 6, 2))  # filters, kernel and stride; the last sees 1.2 ms
+PAPER_FILTERS = (8, 16, 16)  # per branch, in each block
+# Filters, kernel and stride. Strides cost half as much as pooling, and did as well.
+ROW_LAYERS = ((24, 4, 2), (32, 4, 2), (32, 4, 2))
+TIMELINE_LAYERS = ((16, 8, 4), (24, 6, 2), (32, 6, 2))  # the last sees 1.2 ms
 HEAD_STEPS = 3  # of the last layer, which cover the signal's first slots
-HIDDEN, PAPER_HIDDEN = 160, 64
+HIDDEN, PAPER_HIDDEN = 128, 64
 FACT_UNITS = 32
-PARTS = [len(ROWS) * POINTS, len(TRACKS) * STEPS, len(FACTS)]  # of a feature vector
+ALL_ROWS = len(ROWS) + len(START_ROWS)
 DROPOUT = 0.25
 LEAST_SPREAD = 0.05  # keeps a feature that hardly varied in training from being magnified
 
@@ -22,11 +25,11 @@ LEAST_SPREAD = 0.05  # keeps a feature that hardly varied in training from being
 class ConvolutionBlock(nn.Module):
     """Two kernel sizes side by side, then batch normalisation, pooling by two and ReLU."""
 
-    def __init__(self, channels: int, filters: int, dropout: float) -> None:
+    def __init__(self, channels: int, filters: int) -> None:
         super().__init__()
         self.branches = nn.ModuleList(_convolution(channels, filters, size) for size in KERNELS)
         self.rest = nn.Sequential(
-            nn.BatchNorm2d(len(KERNELS) * filters), nn.MaxPool2d((1, 2)), nn.ReLU(), nn.Dropout(dropout)
+            nn.BatchNorm2d(len(KERNELS) * filters), nn.MaxPool2d((1, 2)), nn.ReLU(), nn.Dropout(DROPOUT)
         )
 
     def forward(self, rows: Tensor) -> Tensor:
@@ -38,9 +41,15 @@ class PaperNetwork(nn.Module):
 
     def __init__(self, classes: int) -> None:
         super().__init__()
-        blocks, width = _blocks(len(paper_features.ROWS), paper_features.POINTS, PAPER_FILTERS, DROPOUT)
+        channels = [len(paper_features.ROWS), *(len(KERNELS) * count for count in PAPER_FILTERS)]
+        width = channels[-1] * (paper_features.POINTS >> len(PAPER_FILTERS))
         self.layers = nn.Sequential(
-            blocks, nn.Linear(width, PAPER_HIDDEN), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(PAPER_HIDDEN, classes)
+            *map(ConvolutionBlock, channels, PAPER_FILTERS),
+            nn.Flatten(),
+            nn.Linear(width, PAPER_HIDDEN),
+            nn.ReLU(),
+            nn.Dropout(DROPOUT),
+            nn.Linear(PAPER_HIDDEN, classes),
         )
         for layer in self.modules():
             if isinstance(layer, nn.Conv2d | nn.Linear):
@@ -57,10 +66,7 @@ class TimelineBranch(nn.Module):
 
     def __init__(self) -> None:
         super().__init__()
-        self.layers, channels = nn.Sequential(), len(TRACKS)
-        for filters, size, stride in TIMELINE_LAYERS:
-            self.layers.extend((_convolution(channels, filters, size, stride), nn.BatchNorm2d(filters), nn.ReLU()))
-            channels = filters
+        self.layers = _strided(len(TRACKS), TIMELINE_LAYERS)
 
     def forward(self, tracks: Tensor) -> Tensor:
         matches = self.layers(tracks)
@@ -77,18 +83,18 @@ class Network(nn.Module):
         super().__init__()
         centre, spread = examples.mean(0), examples.std(0).clamp(min=LEAST_SPREAD)
         for values in (centre, spread):  # a pattern must look the same wherever in the timeline it is
-            tracks = torch.split(values, PARTS)[1].view(len(TRACKS), STEPS)
+            tracks = values.split(PARTS)[1].view(len(TRACKS), STEPS)
             tracks[:] = tracks.mean(1, keepdim=True)
         self.register_buffer("centre", centre)
         self.register_buffer("scale", 1 / spread)
         # A peak means something only at its own lag or frequency, which a convolution alone cannot tell.
-        self.emphasis = nn.Parameter(torch.zeros(len(ROWS) * POINTS))
-        self.blocks, width = _blocks(len(ROWS), POINTS, FILTERS, 0.0)
+        self.emphasis = nn.Parameter(torch.zeros(ALL_ROWS * POINTS))
+        self.rows = _strided(ALL_ROWS, ROW_LAYERS).extend((nn.MaxPool2d((1, 2)), nn.Flatten(), nn.Dropout(DROPOUT)))
+        row_width = ROW_LAYERS[-1][0] * POINTS // math.prod(stride for *_, stride in ROW_LAYERS) // 2
         self.timeline = TimelineBranch()
-        self.facts = nn.Sequential(nn.Linear(len(FACTS), FACT_UNITS), nn.ReLU())
-        self.dropout = nn.Dropout(DROPOUT)
+        self.facts = nn.Sequential(nn.Linear(len(FACTS) + len(START_FACTS), FACT_UNITS), nn.ReLU())
         self.dense = nn.Sequential(
-            nn.Linear(width + TimelineBranch.width + FACT_UNITS, HIDDEN),
+            nn.Linear(row_width + TimelineBranch.width + FACT_UNITS, HIDDEN),
             nn.BatchNorm1d(HIDDEN),
             nn.ReLU(),
             nn.Dropout(DROPOUT),
@@ -96,11 +102,12 @@ class Network(nn.Module):
         )
 
     def forward(self, features: Tensor) -> Tensor:
-        rows, tracks, facts = torch.split((features - self.centre) * self.scale, PARTS, 1)
+        rows, tracks, facts, start_rows, start_facts = ((features - self.centre) * self.scale).split(PARTS, 1)
+        rows = torch.cat((rows, start_rows), 1) * (3 * self.emphasis).exp()
         parts = (
-            self.dropout(self.blocks(_as_rows(rows * (3 * self.emphasis).exp(), len(ROWS), POINTS))),
+            self.rows(_as_rows(rows, ALL_ROWS, POINTS)),
             self.timeline(_as_rows(tracks, len(TRACKS), STEPS)),
-            self.facts(facts),
+            self.facts(torch.cat((facts, start_facts), 1)),
         )
         return self.dense(torch.cat(parts, 1))
 
@@ -110,12 +117,13 @@ def _as_rows(values: Tensor, rows: int, points: int) -> Tensor:
     return values.reshape(-1, rows, 1, points).contiguous(memory_format=torch.channels_last)
 
 
+def _strided(channels: int, shapes: Sequence[tuple[int, int, int]]) -> nn.Sequential:
+    layers = nn.Sequential()
+    for filters, size, stride in shapes:
+        layers.extend((_convolution(channels, filters, size, stride), nn.BatchNorm2d(filters), nn.ReLU()))
+        channels = filters
+    return layers
+
+
 def _convolution(channels: int, filters: int, size: int, stride: int = 1) -> nn.Module:
     return nn.Conv2d(channels, filters, (1, size), (1, stride), (0, (size - stride) // 2), bias=False)
-
-
-def _blocks(rows: int, points: int, filters: Sequence[int], dropout: float) -> tuple[nn.Module, int]:
-    """Also return how many values come out."""
-    channels = [rows, *(len(KERNELS) * count for count in filters)]
-    blocks = (ConvolutionBlock(inputs, count, dropout) for inputs, count in zip(channels, filters, strict=False))
-    return nn.Sequential(*blocks, nn.Flatten()), channels[-1] * (points >> len(filters))

@@ -10,6 +10,7 @@ import numpy as np
 import onnx
 import torch
 from onnx import numpy_helper
+from scipy.special import expit
 from torch import Tensor, nn
 from torch.nn import functional
 from torch.optim.lr_scheduler import OneCycleLR
@@ -18,21 +19,20 @@ from ..arrays import Floats, Integers
 from ..defaults import Arch
 from ..errors import RfseiError
 from .architectures import INPUTS
-from .cnn import logits, sigmoid
+from .cnn import logits
 from .examples import Examples
 from .inference import open_session
 from .model import INPUT, OUTPUT, UNKNOWN, ModelCard, known_excerpt
 from .network import Network, PaperNetwork
 
 BATCH = 128
-LEARNING_RATE = 4e-3
+LEARNING_RATE = 1e-2
 WEIGHT_DECAY = 0.1
 RANKING_WEIGHT = 0.1  # of the loss that orders the classes, beside the one that scores each
 PAPER_BATCH, PAPER_LEARNING_RATE = 300, 1e-3
 PAPER_KEPT = 0.85  # of known signals, which sets its threshold
 VALIDATION_SHARE = 8  # one scene in this many
 THRESHOLDS = np.linspace(0.05, 0.95, 37)
-KNOWN_WEIGHT = 2  # most unknown examples are plain noise, and any threshold rejects those
 OPSET, IR_VERSION = 17, 8
 HALVED_FROM = 1024  # values in a tensor
 
@@ -72,19 +72,19 @@ def train(
 
     # Everything stored is measured on the exported graph, with its rounded weights.
     session = open_session(graph.SerializeToString())
-    scores = sigmoid(np.concatenate([session.run([OUTPUT], {INPUT: row[None]})[0] for row in validation.features]))
+    scores = expit(np.array([session.run([OUTPUT], {INPUT: row[None]})[0][0] for row in validation.features], float))
     threshold = (paper_threshold if examples.arch is Arch.PAPER else choose_threshold)(scores, validation.labels)
-    answer = logits(session, known_excerpt(), examples.arch)
-    card = ModelCard(examples.classes, threshold, tuple(answer.tolist()), examples.arch)
+    answer = logits(session, known_excerpt(), INPUTS[examples.arch])
+    card = ModelCard(examples.classes, threshold, tuple(answer.tolist()), INPUTS[examples.arch])
     onnx.helper.set_model_props(graph, card.to_metadata({"seed": seed, "epochs": epochs, **(notes or {})}))
     accuracy = _accuracies(scores, validation.labels, threshold)
     return Trained(graph.SerializeToString(), threshold, dict(zip(names, accuracy.tolist(), strict=True)))
 
 
 def choose_threshold(scores: Floats, labels: Integers) -> float:
-    """Return the threshold that gets most right. The known classes together weigh KNOWN_WEIGHT, the unknown 1."""
+    """Return the threshold that gets most right. The known classes together weigh as much as the unknown."""
     table = np.array([_accuracies(scores, labels, threshold) for threshold in THRESHOLDS])
-    merit = KNOWN_WEIGHT * table[:, :-1].mean(1) + table[:, -1]
+    merit = table[:, :-1].mean(1) + table[:, -1]
     best = THRESHOLDS[merit == merit.max()]
     return round(float(best[len(best) // 2]), 3)
 

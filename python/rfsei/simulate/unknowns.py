@@ -18,9 +18,10 @@ Kind = Callable[[np.random.Generator, int], tuple[Samples, float]]
 OVERSAMPLING = 4
 FEWEST_SAMPLES, MOST_SAMPLES = 1024, 200_000
 # Other systems borrow the standards' timing, so that alone must not earn a label.
-BORROWED_SHARE = 0.4  # of OFDM and SC-FDMA
+BORROWED_SHARE = 0.4  # of OFDM, SC-FDMA and FSK
 # Subcarrier spacing, the prefix's share of it, and the fewest and most subcarriers.
 BORROWED_NUMEROLOGIES = ((15e3, 9 / 128, (12, 1400)), (30e3, 9 / 128, (24, 1400)), (312.5e3, 1 / 4, (40, 120)))
+BORROWED_SYMBOL_RATES = (1e6, 1e6, 2e6)
 
 
 def draw_unknown(rng: np.random.Generator, duration_s: float, kind: str | None = None) -> Waveform:
@@ -28,6 +29,8 @@ def draw_unknown(rng: np.random.Generator, duration_s: float, kind: str | None =
     make, _, widths_hz = KINDS[kind or draw_kind(rng)]
     if make in (ofdm, sc_fdma) and rng.random() < BORROWED_SHARE:
         return _borrowed(rng, duration_s, spread=make is sc_fdma)
+    if make is fsk and rng.random() < BORROWED_SHARE:
+        return _borrowed_fsk(rng, duration_s)
     bandwidth_hz = log_uniform(rng, *widths_hz)
     count = int(np.clip(OVERSAMPLING * bandwidth_hz * duration_s, FEWEST_SAMPLES, MOST_SAMPLES))
     samples, fill = make(rng, count)
@@ -123,6 +126,18 @@ def _borrowed(rng: np.random.Generator, duration_s: float, spread: bool) -> Wave
     count = max(round(min(duration_s * size * spacing_hz, 3 * MOST_SAMPLES)), FEWEST_SAMPLES)
     samples = _multicarrier(rng, count, size, used, round(prefix_share * size), spread)
     return Waveform(unit_power(samples[:count]), size * spacing_hz, used * spacing_hz, {})
+
+
+def _borrowed_fsk(rng: np.random.Generator, duration_s: float) -> Waveform:
+    """Smoothed FSK at BLE's rates, as classic Bluetooth and many private links send, with any preamble but BLE's."""
+    symbol_rate, index = rng.choice(BORROWED_SYMBOL_RATES), rng.choice((0.5, rng.uniform(0.28, 0.8)))
+    bits = rng.integers(2, size=int(np.clip(duration_s * symbol_rate, 100, MOST_SAMPLES // OVERSAMPLING)))
+    preamble = bits[: rng.choice((0, 0, 4, 32, 64))]
+    preamble[:] = np.arange(len(preamble)) % 2
+    pulse = np.hanning(int(rng.integers(5, 11)))
+    frequencies = np.convolve((bits - 0.5).repeat(OVERSAMPLING), pulse / pulse.sum(), "same")
+    samples = _swept(frequencies * index / OVERSAMPLING)
+    return Waveform(samples, OVERSAMPLING * symbol_rate, (index + 0.6) * symbol_rate, {})
 
 
 def _multicarrier(rng: np.random.Generator, count: int, size: int, used: int, prefix: int, spread: bool) -> Samples:

@@ -57,9 +57,9 @@ def transmit(rng: np.random.Generator, grant: Grant) -> Waveform:
     )
 
 
-def draw(rng: np.random.Generator, duration_s: float) -> Waveform:
+def draw(rng: np.random.Generator, duration_s: float, most_rb: int = FAMILY.most_rb) -> Waveform:
     grant = Grant(
-        n_rb=draw_rb_count(rng, FAMILY.most_rb),
+        n_rb=draw_rb_count(rng, most_rb),
         pci=int(rng.integers(504)),
         order=int(rng.choice([4, 16, 64])),
         first_subframe=int(rng.integers(FRAME_SLOTS // 2)),

@@ -57,10 +57,11 @@ def transmit(rng: np.random.Generator, grant: Grant) -> Waveform:
     return Waveform(samples, carrier.numerology.rate, float(carrier.width * carrier.spacing_hz), evidence)
 
 
-def draw(rng: np.random.Generator, duration_s: float) -> Waveform:
+def draw(rng: np.random.Generator, duration_s: float, most_rb: int = FAMILY.most_rb) -> Waveform:
     whole = draw_carrier(rng, int(rng.choice(SPACINGS_HZ)))
     spread = rng.uniform() < 0.5
-    n_rb = draw_rb_count(rng, whole.n_rb) if spread else int(rng.integers(whole.n_rb)) + 1
+    most_rb = min(most_rb, whole.n_rb)
+    n_rb = draw_rb_count(rng, most_rb) if spread else int(rng.integers(most_rb)) + 1
     grant = Grant(
         carrier=Carrier(whole.spacing_hz, n_rb, whole.frequency_hz),
         spread=spread,
