@@ -5,13 +5,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from gnuradio.rfsei.classify import paper_features
-from gnuradio.rfsei.classify.architectures import INPUTS
-from gnuradio.rfsei.classify.features import FACTS, POINTS, ROWS, STEPS, TRACKS, features
+from gnuradio.rfsei.classify.architectures import READABLE_INPUTS
+from gnuradio.rfsei.classify.features import FACTS, PARTS, POINTS, ROWS, START_FACTS, STEPS, TRACKS, features
 from gnuradio.rfsei.dsp.levels import unit_power
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.base import Excerpt, Waveform
+from gnuradio.rfsei.standards.ble import transmitter as ble
+from gnuradio.rfsei.standards.ble.phy import LE_1M, LE_2M
 from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import nr
 
@@ -21,7 +23,7 @@ def row(excerpt, name):
 
 
 def fact(excerpt, name):
-    return features(excerpt)[FACTS.index(name) - len(FACTS)]
+    return features(excerpt)[sum(PARTS[:2]) + FACTS.index(name)]
 
 
 def middles(values):
@@ -101,10 +103,33 @@ def test_nr_pilots_show_as_a_comb_in_the_third_symbol(rng, rate, spacing_hz, tra
     assert comb.max() > 0.45 > 2 * np.median(comb[: round(14 * symbol_steps)])
 
 
+@pytest.mark.parametrize("rate", [4e6, 7.68e6])
+@pytest.mark.parametrize(("phy", "name"), [(LE_1M, "advertising_1m"), (LE_2M, "advertising_2m")])
+def test_only_an_advertising_packet_matches_its_address(rng, rate, phy, name):
+    packets = ble.advertising_packet(rng, phy, 20), ble.data_packet(rng, phy, 20, 0x50654A1B, 1)
+    excerpts = [received(rng, ble.transmit(packet), 20, rate, idle_s=50e-6) for packet in packets]
+    advertising, other = (features(each)[START_FACTS.index(name) - len(START_FACTS)] for each in excerpts)
+    assert advertising > 0.75 > other
+
+
+def test_a_short_training_field_repeats_at_the_start(rng):
+    samples = np.concatenate((np.zeros(500), np.tile(np.exp(7j * rng.random(16)), 10), noise(rng, 2000)))
+    repeats = features(Excerpt(samples, 20e6, 16e6))[sum(PARTS[:3]) + POINTS :][:POINTS]
+    assert 20 <= repeats.argmax() <= 32  # it starts 24 steps in, and lasts 16
+    assert repeats.max() > 0.8 > 2 * repeats[44:].max()
+
+
+@pytest.mark.parametrize("rate", [20e6, 31e6, 56e6])
+def test_the_papers_lags_are_in_seconds(rng, rate):
+    excerpt = received(rng, prefixed_noise(rng, 20e6, 64, 16, 200), 15, rate)
+    lags = paper_features.features(excerpt).reshape(len(paper_features.ROWS), -1)[1]
+    assert paper_features.LAGS_S[(lags * (paper_features.LAGS_S > 1e-6)).argmax()] == pytest.approx(3.2e-6, rel=0.02)
+
+
 def test_the_papers_features_span_0_to_1_and_see_only_a_millisecond(rng):
     samples = noise(rng, 8000)
     rows = paper_features.features(Excerpt(samples, 4e6, 4e6)).reshape(len(paper_features.ROWS), -1)
-    assert (rows.min(1).tolist(), rows.max(1).tolist()) == ([0, 0, 0], [1, 1, 1])
+    assert (set(rows.min(1)), set(rows.max(1))) == ({0}, {1})
     samples[4200:] = samples[4200:].conj()
     np.testing.assert_array_equal(paper_features.features(Excerpt(samples, 4e6, 4e6)), rows.ravel())
 
@@ -118,9 +143,9 @@ def test_scale_does_not_matter(rng):
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("value", [0, 1, 1e-30, 1e30, np.nan, np.inf])
-@pytest.mark.parametrize("arch", INPUTS)
+@pytest.mark.parametrize("kind", READABLE_INPUTS)
 @given(count=st.integers(0, 70) | st.integers(0, 50_000), rate=st.floats(1, 1e9), fill=st.floats(0, 1))
-def test_odd_samples_give_finite_features(arch, value, count, rate, fill):
-    values = INPUTS[arch].extract(Excerpt(np.full(count, value, np.complex64), rate, fill * rate))
-    assert values.shape == (INPUTS[arch].size,)
+def test_odd_samples_give_finite_features(kind, value, count, rate, fill):
+    values = kind.extract(Excerpt(np.full(count, value, np.complex64), rate, fill * rate))
+    assert values.shape == (kind.size,)
     assert np.isfinite(values).all()

@@ -6,7 +6,7 @@ from sites import TUNED_HZ, annotate_as, write_site
 from typer.testing import CliRunner
 
 from gnuradio.rfsei.classify.cnn import StandardsCnn
-from gnuradio.rfsei.cli import train
+from gnuradio.rfsei.cli import train_standards
 
 # Markup to Rich, mathematics and a hidden entry to Matplotlib, and longer than SigMF advises.
 SWEEP, LINK = "_sweep $\\frac$ [/b] of the east mast", "链路 [bold]"
@@ -69,7 +69,7 @@ def test_standards_that_the_model_lacks_are_still_proved_with_top(rfsei, model, 
 
 
 def test_a_scans_proofs_train_a_model_with_simulated_signals_mixed_in(rfsei, tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "PACKAGES", {"nbiot": "nbiot"})
+    monkeypatch.setattr(train_standards, "PACKAGES", {"nbiot": "nbiot"})
     band, out = tmp_path / "band.sigmf-meta", tmp_path / "site.onnx"
     rfsei("simulate", "scene", "--out", band, "--rate", "4M", "--classes", "ble,fm")
     rfsei("scan", annotate_as(band, []), "--annotate")
@@ -79,7 +79,7 @@ def test_a_scans_proofs_train_a_model_with_simulated_signals_mixed_in(rfsei, tmp
 
 
 def test_simulated_unknowns_stand_in_where_none_are_labelled(rfsei, rng, tmp_path, monkeypatch):
-    monkeypatch.setattr(train, "STAND_IN_SCENES", 4)
+    monkeypatch.setattr(train_standards, "STAND_IN_SCENES", 4)
     path = write_site(rng, tmp_path / "x", {"a": "ofdm", "b": "chirps", "c": "fm"}, 4)
     outcome = rfsei("train", "standards", path, "--out", tmp_path / "x.onnx", "--epochs", 1, "--ignore", "c")
     assert "simulated ones are added" in outcome.err

@@ -83,7 +83,7 @@ class Network(nn.Module):
         super().__init__()
         centre, spread = examples.mean(0), examples.std(0).clamp(min=LEAST_SPREAD)
         for values in (centre, spread):  # a pattern must look the same wherever in the timeline it is
-            tracks = values.split(PARTS)[1].view(len(TRACKS), STEPS)
+            tracks = torch.split(values, list(PARTS))[1].view(len(TRACKS), STEPS)
             tracks[:] = tracks.mean(1, keepdim=True)
         self.register_buffer("centre", centre)
         self.register_buffer("scale", 1 / spread)
@@ -102,7 +102,8 @@ class Network(nn.Module):
         )
 
     def forward(self, features: Tensor) -> Tensor:
-        rows, tracks, facts, start_rows, start_facts = ((features - self.centre) * self.scale).split(PARTS, 1)
+        scaled = (features - self.centre) * self.scale
+        rows, tracks, facts, start_rows, start_facts = torch.split(scaled, list(PARTS), 1)
         rows = torch.cat((rows, start_rows), 1) * (3 * self.emphasis).exp()
         parts = (
             self.rows(_as_rows(rows, ALL_ROWS, POINTS)),
