@@ -37,7 +37,7 @@ class Labelled:
     def read(paths: Sequence[PathLike], channel: int | None = None, ignored: Collection[str] = ()) -> "Labelled":
         """Open files, and all the SigMF under folders. A recording that is named twice counts once."""
         labelled = Labelled()
-        opened = (open_recording(file, channel=channel) for path in paths for file in _files(Path(path)))
+        opened = (open_recording(file, channel=channel) for path in paths for file in sigmf_files(Path(path)))
         for recording in {recording.source.meta_path.resolve(): recording for recording in opened}.values():
             labels, passed_over = read_labels(recording, ignored)
             labelled.passed_over += passed_over
@@ -139,10 +139,13 @@ def combine(signals: dict[str, list[Floats]], simulated: Examples | None, arch: 
     return Examples(classes, features, labels, numbers, arch)
 
 
-def _files(path: Path) -> list[Path]:
+def sigmf_files(path: Path) -> list[Path]:
     if not path.is_dir():
         return [path]
     found = (file for file in path.rglob("[!.]*") if file.name.lower().endswith(SUFFIXES) and not file.is_dir())
     if files := sorted(found):
         return files
     raise RfseiError(f"{path}: holds no SigMF recordings. Give a folder with {keys.SIGMF_METADATA_EXT} files in it.")
+
+
+_files = sigmf_files

@@ -1,6 +1,5 @@
 """What a standards model's ONNX metadata says, and the checks that it must pass."""
 
-import json
 from collections.abc import Mapping
 from dataclasses import dataclass
 
@@ -8,12 +7,12 @@ import numpy as np
 
 from ..standards.base import Excerpt
 from .architectures import READABLE_INPUTS, Input
+from .metadata import check_kind, encode_fields, read_field
 
 UNKNOWN = "unknown"
 KIND = "standards"
 FORMAT_VERSION = 1
 INPUT, OUTPUT = "features", "logits"
-PREFIX = "rfsei."
 
 
 @dataclass(frozen=True)
@@ -25,27 +24,22 @@ class ModelCard:
 
     def to_metadata(self, training: Mapping[str, object]) -> dict[str, str]:
         fields = {
-            "kind": KIND,
-            "format_version": FORMAT_VERSION,
             "input": self.input.description,
             "classes": self.classes,
             "threshold": self.threshold,
             "known_answer": self.known_answer,
             "training": training,
         }
-        return {PREFIX + name: json.dumps(value) for name, value in fields.items()}
+        return encode_fields(KIND, FORMAT_VERSION, fields)
 
     @staticmethod
     def from_metadata(metadata: Mapping[str, str]) -> "ModelCard":
         """Raise ValueError, with the reason, unless the metadata describes a model that this version can run."""
-        if (kind := _field(metadata, "kind")) != KIND:
-            raise ValueError(f"it is a model of kind {kind!r}, not {KIND!r}")
-        if (version := _field(metadata, "format_version")) != FORMAT_VERSION:
-            raise ValueError(f"its format version is {version!r}, and this program reads version {FORMAT_VERSION}")
-        description = _field(metadata, "input")
+        check_kind(metadata, KIND, FORMAT_VERSION)
+        description = read_field(metadata, "input")
         if (known := next((each for each in READABLE_INPUTS if each.description == description), None)) is None:
             raise ValueError("it was trained on other features than this program computes")
-        classes, threshold, answer = (_field(metadata, name) for name in ("classes", "threshold", "known_answer"))
+        classes, threshold, answer = (read_field(metadata, name) for name in ("classes", "threshold", "known_answer"))
         if not isinstance(classes, list) or not classes or not all(isinstance(name, str) for name in classes):
             raise ValueError("its classes are not a list of names")
         if len({*classes, UNKNOWN}) <= len(classes):
@@ -62,10 +56,3 @@ def known_excerpt() -> Excerpt:
     # Unlike a Generator's, this stream is the same in every version of NumPy.
     symbols = np.random.RandomState(0).standard_normal((200, 256)).astype(np.float32).view(np.complex64)
     return Excerpt(np.hstack((symbols[:, -9:], symbols)).ravel(), 1.92e6, 1.5e6)
-
-
-def _field(metadata: Mapping[str, str], name: str) -> object:
-    try:
-        return json.loads(metadata[PREFIX + name])
-    except (KeyError, ValueError):
-        raise ValueError(f"its metadata has no readable {PREFIX}{name}") from None

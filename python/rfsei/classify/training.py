@@ -1,8 +1,6 @@
 """Fit the network to examples, choose its threshold, and write it as ONNX. Needs PyTorch and onnx."""
 
-import io
 import math
-import warnings
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
@@ -21,6 +19,7 @@ from ..errors import RfseiError
 from .architectures import INPUTS
 from .cnn import logits
 from .examples import Examples
+from .exporting import to_onnx
 from .inference import open_session
 from .model import INPUT, OUTPUT, UNKNOWN, ModelCard, known_excerpt
 from .network import Network, PaperNetwork
@@ -33,7 +32,6 @@ PAPER_BATCH, PAPER_LEARNING_RATE = 300, 1e-3
 PAPER_KEPT = 0.85  # of known signals, which sets its threshold
 VALIDATION_SHARE = 8  # one scene in this many
 THRESHOLDS = np.linspace(0.05, 0.95, 37)
-OPSET, IR_VERSION = 17, 8
 HALVED_FROM = 1024  # values in a tensor
 
 
@@ -134,20 +132,7 @@ def _loss(outputs: Tensor, labels: Tensor, ranking_weight: float) -> Tensor:
 
 
 def _export(network: nn.Module, size: int) -> onnx.ModelProto:
-    written = io.BytesIO()
-    with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-        torch.onnx.export(
-            network,
-            (torch.zeros(1, size),),
-            written,  # type: ignore[arg-type]
-            input_names=[INPUT],
-            output_names=[OUTPUT],
-            dynamic_axes={INPUT: {0: "batch"}, OUTPUT: {0: "batch"}},
-            opset_version=OPSET,
-            dynamo=False,  # the newer exporter takes many seconds, and writes source paths into the file
-        )
-    model = onnx.load_from_string(written.getvalue())
-    model.ir_version = IR_VERSION
+    model = to_onnx(network, {INPUT: torch.zeros(1, size)}, [OUTPUT])
     _halve_weights(model.graph)
     return model
 
