@@ -10,6 +10,7 @@ from .matching import chains
 
 WIDEST_SPUR = 0.03  # of the view
 SPUR_WINDOW = 1 / 2048
+NEIGHBOURHOOD = 64  # windows on each side, which say how many signals chance puts in one
 FEWEST_TUNINGS = 3
 SPUR_LEVEL_DB = 6.0
 FALSE_SPURS = 0.01  # the chance that signals on the air line up as one, anywhere in the view
@@ -19,29 +20,22 @@ MOST_SPURS = 64
 
 def find_spurs(groups: pd.DataFrame) -> pd.DataFrame:
     """Return the offsets from the tuned frequency at which more narrow signals were found than chance would put."""
-    fixed = groups[(groups.tuned_low_hz == groups.tuned_high_hz) & (groups.width_hz < WIDEST_SPUR * groups.view_hz)]
-    fixed = fixed[(fixed.place == 0) & (fixed.whole > 0)].assign(
-        offset_hz=lambda rows: rows.centre_hz - rows.tuned_low_hz
-    )
-    window = np.round(fixed.offset_hz / (SPUR_WINDOW * fixed.view_hz))
-    views = fixed.groupby("view_hz").view_hz.transform("size")
-    spurs = (
-        fixed.assign(expected=views * SPUR_WINDOW)
-        .groupby([fixed.view_hz.to_numpy(), window.to_numpy()])
-        .agg(
-            tunings=("tuned_low_hz", "nunique"),
-            expected=("expected", "first"),
-            view_hz=("view_hz", "first"),
-            offset_hz=("offset_hz", "median"),
-            weakest=("power_dbfs", lambda levels: np.quantile(levels, 0.1)),
-            strongest=("power_dbfs", lambda levels: np.quantile(levels, 0.9)),
-        )
-    )
-    by_chance = special.gammainc(spurs.tunings.astype(float), spurs.expected.astype(float)) / SPUR_WINDOW
-    spurs = spurs[(spurs.tunings >= FEWEST_TUNINGS) & (by_chance < FALSE_SPURS)]
-    spurs = spurs.sort_values("tunings", ascending=False).head(MOST_SPURS)
-    offset_hz, reach_hz = spurs.offset_hz.to_numpy(float), SPUR_WINDOW * spurs.view_hz.to_numpy(float)
-    return spurs.groupby(chains(spurs.view_hz.to_numpy(int), offset_hz - reach_hz, offset_hz + reach_hz)).first()
+    is_narrow = (groups.whole > 0) & (groups.width_hz < WIDEST_SPUR * groups.view_hz) & (groups.place == 0)
+    fixed = groups[is_narrow & (groups.tuned_low_hz == groups.tuned_high_hz)]
+    fixed = fixed.assign(offset_hz=fixed.centre_hz - fixed.tuned_low_hz)
+    # Each view has a scale of its own, far from the others'.
+    windows = np.round((2 * fixed.groupby("view_hz").ngroup() + fixed.offset_hz / fixed.view_hz) / SPUR_WINDOW)
+    by_window = fixed.groupby(windows.to_numpy())
+    spurs = by_window[["view_hz", "offset_hz"]].median()
+    spurs["tunings"] = by_window.tuned_low_hz.nunique()
+    spurs["weakest"], spurs["strongest"] = by_window.power_dbfs.quantile(0.1), by_window.power_dbfs.quantile(0.9)
+
+    edges = np.sort(windows).searchsorted((spurs.index - NEIGHBOURHOOD, spurs.index + NEIGHBOURHOOD + 1))
+    usual = (edges[1] - edges[0] - by_window.size() + 1) / (2 * NEIGHBOURHOOD)
+    by_chance = special.gammainc(spurs.tunings, usual) / SPUR_WINDOW  # Poisson's upper tail, in any window
+    spurs = spurs[(spurs.tunings >= FEWEST_TUNINGS) & (by_chance < FALSE_SPURS)].nlargest(MOST_SPURS, "tunings")
+    places = spurs.index.to_numpy(float)
+    return spurs.groupby(chains(np.zeros(len(spurs), int), places - 1, places + 1)).first()
 
 
 def spur_of(sightings: pd.DataFrame, spurs: pd.DataFrame) -> Integers:

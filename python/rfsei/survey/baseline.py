@@ -83,7 +83,7 @@ def _is_firm(rows: pd.DataFrame) -> Mask:
 def _absence(rows: pd.DataFrame, other: Site, sure: str, unsure: str, not_covered: str) -> NDArray[np.str_]:
     """Judge signals that the other survey lacks, by the chance that it would have missed them."""
     views = other.coverage.of(cores(rows))
-    looks, observed_s = views @ other.coverage.visits, views @ other.coverage.seconds.sum(1)
+    looks, observed_s = views @ other.coverage.visits, views @ other.coverage.seconds.by_time.sum(1)
     by_looks = (1 - (rows.looks_seen / rows.looks).fillna(0).to_numpy()) ** looks
     expected = (rows.records / rows.observed_s.where(rows.observed_s > 0)).fillna(0).to_numpy() * observed_s
     chance = np.maximum(by_looks, np.where(rows.occupancy > 0.5, 0, np.exp(-expected)))

@@ -18,7 +18,7 @@ class Clock:
     """Cuts the time of the observations into slots. A look with no date has all the slots to itself."""
 
     def __init__(self, observations: Observations) -> None:
-        self.first, self.last = observations.first, observations.last
+        self.first, self.last, self.looks = observations.first, observations.last, observations.look_count
         self.is_dated = not observations.undated and self.first < self.last
         self._undated = pd.DataFrame.from_dict(observations.undated, "index", float, ["begin_s", "end_s"])
 
@@ -35,7 +35,27 @@ class Clock:
         return start, stop
 
 
-def spread(table: Floats, rows: Integers, start: Floats, stop: Floats, amounts: Floats) -> None:
+class Timetable:
+    """Seconds in rows of slots, twice: by the clock for pictures, and by the order of the looks for statistics.
+
+    The second keeps every slot in use when a survey was resumed after a month.
+    """
+
+    def __init__(self, rows: int, clock: Clock) -> None:
+        self._clock = clock
+        self.by_time, self.by_turn = np.zeros((2, rows, SLOTS))
+
+    def grow(self, rows: int) -> None:
+        if more := rows - len(self.by_time):
+            self.by_time, self.by_turn = (np.pad(one, ((0, more), (0, 0))) for one in (self.by_time, self.by_turn))
+
+    def add(self, rows: Integers, looks: pd.DataFrame, start_s: Floats, stop_s: Floats) -> None:
+        _spread(self.by_time, rows, *self._clock.slots(looks, start_s, stop_s), stop_s - start_s)
+        turns = looks.look.to_numpy() * SLOTS // self._clock.looks
+        np.add.at(self.by_turn.reshape(-1), rows * SLOTS + turns, stop_s - start_s)
+
+
+def _spread(table: Floats, rows: Integers, start: Floats, stop: Floats, amounts: Floats) -> None:
     """Add each amount to its row of slots, evenly from its start to its stop."""
     first, counts = start.astype(int), stop.astype(int) - start.astype(int) + 1
     each = np.repeat(np.arange(len(rows)), counts)
@@ -78,18 +98,14 @@ class Coverage:
     def __init__(self, observations: Observations) -> None:
         self.clock = Clock(observations)
         numbers: dict[tuple[float, ...], int] = {}
-        self.seconds, self.visits = np.zeros((0, SLOTS)), np.zeros(0)
-        first_look = 0
+        self.seconds, self.visits = Timetable(0, self.clock), np.zeros(0)
         for looks in observations.looks:
-            looks["look"], first_look = looks.index + first_look, first_look + len(looks)
-            views = np.array(
-                [numbers.setdefault(tuple(view), len(numbers)) for view in looks[VIEW].to_numpy().tolist()]
-            )
-            more = len(numbers) - len(self.visits)
-            self.seconds = np.pad(self.seconds, ((0, more), (0, 0)))
-            self.visits = np.pad(self.visits, (0, more)) + np.bincount(views, minlength=len(numbers))
-            begin_s, end_s = looks.begin_s.to_numpy(), looks.end_s.to_numpy()
-            spread(self.seconds, views, *self.clock.slots(looks, begin_s, end_s), end_s - begin_s)
+            alike = looks.groupby(VIEW)
+            views = np.array([numbers.setdefault(view, len(numbers)) for view in alike.size().index])[alike.ngroup()]
+            self.seconds.grow(len(numbers))
+            self.seconds.add(views, looks, looks.begin_s.to_numpy(), looks.end_s.to_numpy())
+            self.visits = np.pad(self.visits, (0, len(numbers) - len(self.visits)))
+            self.visits += np.bincount(views, minlength=len(numbers))
         self.views = pd.DataFrame(list(numbers), columns=VIEW, dtype=float)
 
     def of(self, core: pd.DataFrame) -> sparse.csr_array:

@@ -123,7 +123,7 @@ def waterfall(site: Site, panels: list[Panel]) -> Figure:
     for number, panel in enumerate(panels, 1):
         edges = np.linspace(panel.low_hz, panel.high_hz, max(round(BINS * (panel.right - panel.left)), 8) + 1)
         bins = pd.DataFrame({"low_hz": edges[:-1], "high_hz": edges[1:], "centre_hz": (edges[:-1] + edges[1:]) / 2})
-        looked = site.coverage.of(bins.assign(place=0, width_hz=0.0, is_cell=False)) @ site.coverage.seconds
+        looked = site.coverage.of(bins.assign(place=0, width_hz=0.0, is_cell=False)) @ site.coverage.seconds.by_time
         busiest = np.where(_pooled(looked, columns) > 0, 0.0, np.nan)
         firsts, lasts = edges[1:].searchsorted(signals.low_hz), edges[:-1].searchsorted(signals.high_hz)
         for row in np.flatnonzero(firsts < lasts):

@@ -17,7 +17,7 @@ from .matching import SAME_DENSITY_DB, match_named, match_unknown
 from .observations import Observations, Role
 from .sightings import WITHIN, overlap
 from .spool import Spool
-from .totals import added, described, merged, totals
+from .totals import added, described, merged, no_totals, totals
 
 MOST_KEYS = 50_000
 BINS_PER_WIDTH = 4
@@ -53,21 +53,30 @@ def group(observations: Observations) -> tuple[Groups, Groups, pd.DataFrame]:
     is_spread = named.rows.label.isin(UPLINKS)  # each packet fills another part of the channel
     for edge, extreme in (("low_hz", "lowest_hz"), ("high_hz", "highest_hz")):
         named.rows[edge] = named.rows[edge].mask(is_spread, named.rows[extreme])
-    spurs = pd.DataFrame({"offset_hz": []})
-    for turn in range(MOST_ROUNDS):
-        rest, spur_totals = _sift(observations.unknown, named.rows, spurs)
-        unknown = _group(rest, kinds.assign(label=UNKNOWN, proof=None, pci=None), match_unknown)
-        spurs = spurs if turn else find_spurs(unknown.rows)
-        if not _widen_nr(named.rows, unknown.rows) and (turn or spurs.empty):
+    kinds = kinds.assign(label=UNKNOWN, proof=None, pci=None)
+    unknown = _group(_without_pieces(observations.unknown, named.rows), kinds, match_unknown)
+    spurs, spur_totals = find_spurs(unknown.rows), no_totals()
+    if len(spurs):
+        rest, spur_totals = _without_spurs(unknown.sightings, spurs)
+        unknown = _group(rest, kinds, match_unknown, unknown.finest_hz)
+    for _ in range(MOST_ROUNDS):
+        if not _widen_nr(named.rows, unknown.rows):
             break
+        rest = _without_pieces(unknown.sightings, named.rows[named.rows.label == "nr_dl"])
+        unknown = _group(rest, kinds, match_unknown, unknown.finest_hz)
     named.rows["centre_hz"] = (named.rows.low_hz + named.rows.high_hz) / 2
     named.rows["width_hz"] = named.rows.high_hz - named.rows.low_hz
     return named, unknown, spur_totals.assign(spur_hz=spurs.offset_hz.to_numpy()[spur_totals.index])
 
 
-def _group(sightings: Spool, kinds: pd.DataFrame, match: Callable[[pd.DataFrame, float], Integers]) -> Groups:
+def _group(
+    sightings: Spool,
+    kinds: pd.DataFrame,
+    match: Callable[[pd.DataFrame, float], Integers],
+    finest_hz: float = FINEST_HZ,
+) -> Groups:
     """Sightings that are nearly the same share a key. Keys are coarsened until they fit in memory, then matched."""
-    finest_hz, most = FINEST_HZ, MOST_KEYS + 8 * len(kinds)
+    most = MOST_KEYS + 8 * len(kinds)
     while len(keys := added((totals(one, _keys(one, finest_hz)) for one in sightings), most)) > most:
         finest_hz *= COARSENING
     numbers = match(_with_kinds(keys, kinds), finest_hz)
@@ -87,17 +96,23 @@ def _with_kinds(total: pd.DataFrame, kinds: pd.DataFrame) -> pd.DataFrame:
     return described(total).join(words.astype({"place": int}))
 
 
-def _sift(sightings: Spool, named: pd.DataFrame, spurs: pd.DataFrame) -> tuple[Spool, pd.DataFrame]:
+def _without_spurs(sightings: Spool, spurs: pd.DataFrame) -> tuple[Spool, pd.DataFrame]:
     rest = Spool()
 
     def spur_totals() -> Iterator[pd.DataFrame]:
         for batch in sightings:
             spur = spur_of(batch, spurs)
-            rest.add(batch[(spur < 0) & ~_are_pieces(batch, named)])
-            if (spur >= 0).any():
-                yield totals(batch[spur >= 0], spur[spur >= 0])
+            rest.add(batch[spur < 0])
+            yield totals(batch[spur >= 0], spur[spur >= 0])
 
     return rest, added(spur_totals())
+
+
+def _without_pieces(sightings: Spool, named: pd.DataFrame) -> Spool:
+    rest = Spool()
+    for batch in sightings:
+        rest.add(batch[~_are_pieces(batch, named[named.place == 0].reset_index(drop=True))])
+    return rest
 
 
 def _are_pieces(unknown: pd.DataFrame, named: pd.DataFrame) -> Mask:
@@ -112,7 +127,7 @@ def _are_pieces(unknown: pd.DataFrame, named: pd.DataFrame) -> Mask:
     order = order[np.argsort((low_hz + high_hz)[order])]
     centres_hz, core = (low_hz + high_hz)[order] / 2, cores(named)
     pieces = np.zeros(len(unknown), bool)
-    for row in named[named.place == 0].itertuples() if len(order) else ():
+    for row in named.itertuples() if len(order) else ():
         width_hz = row.high_hz - row.low_hz
         near = order[slice(*centres_hz.searchsorted((row.low_hz - width_hz, row.high_hz + width_hz)))]
         near = near[~pieces[near] & (density[near] < row.peak_density + to_db(CELL_HEADROOM))]

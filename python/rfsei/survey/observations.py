@@ -3,7 +3,9 @@
 from array import array
 from collections.abc import Iterable
 from enum import IntEnum
-from math import inf, isnan, nan
+from itertools import chain
+from math import inf, nan
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -19,8 +21,9 @@ from .spool import Spool
 BATCH = 50_000
 MOST_KINDS = 1 << 17
 LEAST_GUESS = 0.5
-MEASURES = ("kind", "look", "start_s", "duration_s", "offset_hz", "width_hz", "power", "snr", "clipped", "azimuth")
-LARGEST_MEASURE = 1e12
+MEASURES = ("kind", "look", "azimuth", "sample_start", "duration_s", "offset_hz", "width_hz", "power", "snr", "clipped")
+_numbers = itemgetter("sample_start", "duration_s", "offset_hz", "bandwidth_hz", "power_dbfs", "snr_db", "clipped")
+LARGEST_MEASURE, SHORTEST_S, NARROWEST_HZ = 1e17, 1e-9, 1e-2
 
 
 class Kind(NamedTuple):
@@ -44,6 +47,7 @@ class Kind(NamedTuple):
 
 
 EVIDENCE = Kind._fields[Kind._fields.index("pci") :]
+NO_EVIDENCE = (None,) * len(EVIDENCE)
 NUMBERS = ("place", "pci", "n_rb", "scs_hz", "width_mhz")
 
 
@@ -51,7 +55,7 @@ class Role(IntEnum):
     DWELL = 0
     FOLLOW_UP = 1
     RECORDING = 2  # whose length is known
-    STREAM = 3  # known only to last until its last record
+    STREAM = 3  # known only to span its records
 
 
 class Look(NamedTuple):
@@ -61,6 +65,7 @@ class Look(NamedTuple):
     place: int  # 0 for the air; otherwise a source that states no frequency, whose offsets stand for frequencies
     tuned_hz: float
     view_hz: float
+    sample_rate: float
     origin: float  # the time of sample 0, in seconds since 1970; NaN without a clock
     begin_s: float
     end_s: float
@@ -85,61 +90,42 @@ class Observations:
 
     @property
     def kinds(self) -> pd.DataFrame:
-        return pd.DataFrame(list(self._ids), columns=Kind._fields, dtype=object)
+        return pd.DataFrame([(*words[:-1], *words[-1]) for words in self._ids], columns=Kind._fields, dtype=object)
 
-    def begin(self, look: Look, records: Iterable[Fields] = (), rate: float = 1.0) -> None:
+    def begin(self, look: Look, records: Iterable[Fields] = ()) -> None:
         """If a record is malformed, this raises and nothing is kept."""
-        held = len(self._values)
+        self._add(records, look.place)
         self._looks.append(look)
-        try:
-            for record in records:
-                self.add(record, rate)
-        except Exception:
-            del self._values[held:], self._looks[-1]
-            raise
 
-    def add(self, record: Fields, rate: float) -> None:
-        get = record.get
-        words = (
-            self._looks[-1].place,
-            get("recording"),
-            record["label"],
-            get("proof"),
-            get("emitter"),
-            get("stage"),
-            get("guess") if get("stage") and (get("guess_score") or 0) >= LEAST_GUESS else None,
-            *map(record["evidence"].get, EVIDENCE),
-        )
-        kind, azimuth = self._ids.get(words), get("azimuth_deg")
-        self._values.fromlist(
-            [
-                self._new_kind(words) if kind is None else kind,
-                self.look_count,
-                record["sample_start"] / rate,
-                record["duration_s"],
-                record["offset_hz"],
-                record["bandwidth_hz"],
-                record["power_dbfs"],
-                record["snr_db"],
-                record["clipped"],
-                nan if azimuth is None else azimuth,
-            ]
-        )
+    def add(self, record: Fields) -> None:
+        self._add((record,), self._looks[-1].place)
+
+    def _add(self, records: Iterable[Fields], place: int) -> None:
+        """Most of a report's own time is spent in this loop."""
+        values: list[float] = []
+        ids, look = self._ids, self.look_count
+        for record in records:
+            get, evidence = record.get, record["evidence"]
+            guess = get("guess") if (stage := get("stage")) and (get("guess_score") or 0) >= LEAST_GUESS else None
+            read = tuple(map(evidence.get, EVIDENCE)) if evidence else NO_EVIDENCE
+            words = (place, get("recording"), record["label"], get("proof"), get("emitter"), stage, guess, read)
+            kind, azimuth = ids.get(words), get("azimuth_deg")
+            values += (self._new_kind(words) if kind is None else kind, look, nan if azimuth is None else azimuth)
+            values += _numbers(record)
+        self._values.fromlist(values)
 
     def end(self, look: Look) -> None:
         self._looks[-1] = look
-        if not isnan(look.origin):
-            self.first = min(self.first, look.origin + look.begin_s)
-            self.last = max(self.last, look.origin + look.end_s)
-        else:
-            self.undated[self.look_count] = look.begin_s, look.end_s
         self.look_count += 1
 
-    def flush(self, *, is_open: bool, if_full: bool = False) -> None:
+    def is_full(self) -> bool:
+        return len(self._values) // len(MEASURES) + len(self._looks) >= BATCH
+
+    def flush(self, *, is_open: bool) -> None:
         """Move the batch to disk. A look that `is_open` stays, to take more records."""
-        if if_full and len(self._values) < BATCH * len(MEASURES) and len(self._looks) < BATCH:
-            return
-        looks = pd.DataFrame(np.array(self._looks, float).reshape(-1, len(Look._fields)), columns=Look._fields)
+        looks = pd.DataFrame(
+            np.fromiter(chain.from_iterable(self._looks), float).reshape(-1, len(Look._fields)), columns=Look._fields
+        )
         looks.index += self.look_count + is_open - len(looks)
         values = np.frombuffer(self._values).reshape(-1, len(MEASURES))
         records = pd.DataFrame(values[self._plausible(values)], columns=MEASURES).astype({"kind": int, "look": int})
@@ -150,17 +136,27 @@ class Observations:
         named, unknown = place_sightings(records, looks, traits)
         self.named.add(named)
         self.unknown.add(unknown)
-        self.looks.add(looks.iloc[: len(looks) - is_open])
+        self._keep(looks.iloc[: len(looks) - is_open].reset_index(names="look"))
         self._values, self._looks = array("d"), self._looks[len(looks) - is_open :]
 
+    def note_times(self, *times: float) -> None:
+        self.first, self.last = float(np.nanmin([self.first, *times])), float(np.nanmax([self.last, *times]))
+
+    def _keep(self, looks: pd.DataFrame) -> None:
+        self.looks.add(looks)
+        self.note_times((looks.origin + looks.begin_s).min(), (looks.origin + looks.end_s).max())
+        self.undated |= {look.look: (look.begin_s, look.end_s) for look in looks[looks.origin.isna()].itertuples()}
+
     def _plausible(self, values: Floats) -> Mask:
-        good = (np.abs(values[:, :-1]) < LARGEST_MEASURE).all(1) & ~np.isinf(values[:, -1])
-        good &= (values[:, MEASURES.index("duration_s")] > 0) & (values[:, MEASURES.index("width_hz")] > 0)
+        is_bounded, azimuth = np.abs(values) < LARGEST_MEASURE, MEASURES.index("azimuth")
+        is_bounded[:, azimuth] |= np.isnan(values[:, azimuth])
+        good = is_bounded.all(1) & (values[:, MEASURES.index("duration_s")] >= SHORTEST_S)
+        good &= values[:, MEASURES.index("width_hz")] >= NARROWEST_HZ
         self.implausible += int((~good).sum())
         return good
 
     def _new_kind(self, words: tuple[Any, ...]) -> int:
-        kind = Kind(*words)
+        kind = Kind(*words[:-1], *words[-1])
         for name, value in kind._asdict().items():
             if not isinstance(value, int | float if name in NUMBERS else str) and (
                 value is not None or name == "label"

@@ -16,13 +16,14 @@ from ..files import PathLike
 from ..record import FORMAT_VERSION
 from ..recordings import open_recording
 from .log import LOG_VERSION, LONGEST_LINE, Fields, check_version
-from .observations import LARGEST_MEASURE, Look, Observations, Role
+from .observations import Look, Observations, Role
 
 CLOCK_JUMP_S = 0.5  # between a stream's clock and its count of samples, which means a gap or a new run
-LATEST_TIME, LONGEST_S = 1e10, 1e9
+LATEST_TIME, LONGEST_S, HIGHEST_HZ = 1e10, 1e9, 1e12
 MOST_BAD_OPENING_LINES = 100
 MOST_OPEN = 10_000
 MOST_OUTAGES = 1000
+ROLES = {False: float(Role.DWELL), True: float(Role.FOLLOW_UP)}
 MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)
 
 
@@ -78,18 +79,19 @@ class _Reader:
         self._sweep: int | None = None
 
     def read(self) -> None:
-        good, bad, first_fault = 0, 0, ""
+        good, bad, first_fault, decode = 0, 0, "", json.JSONDecoder().decode
         with self._path.open(encoding="utf-8-sig") as file:
             for number, line in enumerate(iter(partial(file.readline, LONGEST_LINE), ""), 1):
                 try:
-                    self._take(json.loads(line))
+                    self._take(decode(line))
                     good += 1
                 except MALFORMED as error:
                     bad += bool(line.strip())
                     first_fault = first_fault or (_fault(number, line, error) if bad else "")
                     if not good and bad > MOST_BAD_OPENING_LINES:
                         break
-                self._seen.flush(is_open=self._stream is not None, if_full=True)
+                if self._seen.is_full():
+                    self._seen.flush(is_open=self._stream is not None)
         self._end_stream()
         if not good:
             raise _not_a_log(self._path, first_fault or "it is empty")
@@ -102,7 +104,8 @@ class _Reader:
         if kind is None:
             self._take_record(fields)
             return
-        self._end_stream()
+        if self._stream:
+            self._end_stream()
         if kind == "dwell":
             self._take_dwell(fields)
         elif kind == "start":
@@ -117,13 +120,13 @@ class _Reader:
         status, time = dwell["status"], _seconds(dwell["time"])
         if status == "dropped":
             self._note_outage(time, str(dwell.get("reason", "")))
-            self._seen.first, self._seen.last = min(self._seen.first, time), max(self._seen.last, time)
+            self._seen.note_times(time)
         else:
-            role = Role.FOLLOW_UP if dwell["follow_up"] else Role.DWELL
             low_hz, high_hz = dwell["range_hz"]
-            look = Look(role, 0, dwell["tuned_hz"], dwell["view_hz"], time, 0.0, dwell["observed_s"], low_hz, high_hz)
-            _require_positive(look.tuned_hz, look.view_hz, look.end_s, high_hz, high_hz - low_hz)
-            self._seen.begin(look, dwell["records"], dwell["sample_rate"])
+            view = dwell["tuned_hz"], dwell["view_hz"], dwell["sample_rate"]
+            look = Look._make((ROLES[dwell["follow_up"]], 0, *view, time, 0.0, dwell["observed_s"], low_hz, high_hz))
+            _require_positive(*view, look.end_s, high_hz, high_hz - low_hz)
+            self._seen.begin(look, dwell["records"])
             self._seen.end(look)
             self._logs.sweeps += dwell.get("sweep") != self._sweep
             self._sweep = dwell.get("sweep")
@@ -151,8 +154,7 @@ class _Reader:
             _require_positive(rate, abs(tuned_hz or 1))
             follows = self._stream is not None and self._stream.name == record["recording"]
             self._end_stream()
-            begin_s = start_s if follows else 0.0
-            self._stream = _Stream(self._seen, record["recording"], str(self._path), tuned_hz, origin, rate, begin_s)
+            self._stream = _Stream(self._seen, record["recording"], str(self._path), tuned_hz, origin, rate, start_s)
             self._logs.counts["recordings"] += not follows
         self._stream.add(record, start_s)
 
@@ -163,7 +165,7 @@ class _Reader:
 
 
 class _Stream:
-    """A run of records from one source at one tuning, which is taken for one look."""
+    """A run of records from one source at one tuning, which is taken for a look from the first to the last."""
 
     def __init__(
         self,
@@ -180,7 +182,7 @@ class _Stream:
         self._open: dict[int, Fields] = {}
         place = seen.places.setdefault(str(name or log), len(seen.places)) if tuned_hz is None else 0
         clock = nan if origin is None else origin
-        self._look = Look(Role.STREAM, place, round(tuned_hz or 0), round(rate, 3), clock, begin_s, begin_s)
+        self._look = Look(Role.STREAM, place, round(tuned_hz or 0), round(rate, 3), rate, clock, begin_s, begin_s)
         seen.begin(self._look)
 
     def continues(self, name: str | None, tuned_hz: float | None, origin: float | None, rate: float) -> bool:
@@ -193,7 +195,7 @@ class _Stream:
 
     def add(self, record: Fields, start_s: float) -> None:
         if record["state"] != "open":
-            self._seen.add(record, self._rate)
+            self._seen.add(record)
             self._open.pop(record["signal_id"], None)
         elif len(self._open) < MOST_OPEN:
             self._open[record["signal_id"]] = record
@@ -206,7 +208,7 @@ class _Stream:
         """A signal that was announced and never closed was still on when the run was killed."""
         for record in self._open.values():
             with suppress(*MALFORMED):
-                self._seen.add({**record, "duration_s": self._end_s - record["sample_start"] / self._rate}, self._rate)
+                self._seen.add({**record, "duration_s": self._end_s - record["sample_start"] / self._rate})
         look = self._look._replace(begin_s=self._begin_s, end_s=self._end_s)
         self._seen.end(self._measured(look) or look)
 
@@ -231,7 +233,7 @@ class _Stream:
 
 def _require_positive(*values: float) -> None:
     for value in values:
-        if not 0 < value < LARGEST_MEASURE:
+        if not 0 < value < HIGHEST_HZ:
             raise ValueError(value)
 
 

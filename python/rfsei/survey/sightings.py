@@ -14,7 +14,7 @@ LEAST_DURATION = 0.25  # of its source's, unless that is a cell, whose load come
 NEIGHBOURS = 3  # on each side in time, among which a burst's source is sought
 STRONGEST = 12  # long signals of each look, which are tried as the source of all others
 EDGE_S = 1e-4
-SINGLE = ("duration_s", "power", "snr", "azimuth", "density")
+SINGLE = ("power", "snr", "azimuth", "density")
 
 
 class Traits(NamedTuple):
@@ -28,10 +28,12 @@ def place_sightings(
     records: pd.DataFrame, looks: pd.DataFrame, traits: pd.DataFrame
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """Return the named records and the others, without those outside the view, where the radio's filter aliases."""
-    look = {name: column.to_numpy()[records.look - looks.index.start] for name, column in looks.items()}
-    offset, width, start = records.offset_hz.to_numpy(), records.width_hz.to_numpy(), records.start_s.to_numpy()
+    each = records.look.to_numpy() - looks.index.start
+    look = {name: column.to_numpy()[each] for name, column in looks.items()}
+    offset, width = records.offset_hz.to_numpy(), records.width_hz.to_numpy()
+    start = records.sample_start.to_numpy() / look["sample_rate"]
     stop, tuned, edge = start + records.duration_s.to_numpy(), look["tuned_hz"], look["view_hz"] / 2
-    records = records.assign(density=records.power - 10 * np.log10(width))
+    records = records.assign(start_s=start, density=records.power - 10 * np.log10(width))
     source = _image_sources(records, traits)
     is_unknown, is_partial = traits.is_unknown.to_numpy() | ~np.isnan(source), traits.is_partial.to_numpy()
 
@@ -39,8 +41,12 @@ def place_sightings(
     margin = np.where(is_dwell & (is_unknown | is_partial), edge, np.inf)
     low, high = np.maximum(offset - width / 2, -margin), np.minimum(offset + width / 2, margin)
     kept = np.where(is_unknown, low < high, np.abs(offset) <= edge) | ~is_dwell
-    kept &= (tuned + high > look["range_low_hz"]) & (tuned + low < look["range_high_hz"])
-    placed = records.drop(columns=["offset_hz", "width_hz"]).assign(
+    kept &= (
+        (np.abs(offset) <= look["sample_rate"])
+        & (tuned + high > look["range_low_hz"])
+        & (tuned + low < look["range_high_hz"])
+    )
+    placed = records.drop(columns=["offset_hz", "width_hz", "sample_start"]).assign(
         role=look["role"].astype(np.int8),
         origin=look["origin"],
         tuned_hz=tuned,

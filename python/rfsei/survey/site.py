@@ -10,7 +10,7 @@ from ..arrays import Floats, Integers
 from ..files import PathLike
 from ..record import UNKNOWN
 from .artefacts import image_sources, needs_one_tuning
-from .coverage import SLOTS, Coverage, cores, counts_for, spread
+from .coverage import Coverage, Timetable, cores, counts_for
 from .grouping import Groups, group
 from .matching import SAME_PERIOD, chains
 from .observations import Role
@@ -49,15 +49,15 @@ def read_site(paths: Iterable[PathLike]) -> Site:
             tally.add(sightings, numbers)
 
     views = coverage.of(tally.core)
-    observed_s, looks = views @ coverage.seconds, views @ coverage.visits
-    low, high = interval(tally.on_s, observed_s, looks, tally.events)
+    on_s, observed_s, looks = tally.on.by_time, views @ coverage.seconds.by_time, views @ coverage.visits
+    low, high = interval(tally.on.by_turn, views @ coverage.seconds.by_turn, looks, tally.events)
     roles = coverage.views.role.to_numpy()
     is_sampled = views @ (roles <= Role.FOLLOW_UP) > 0  # of an unbroken look, the share is simply what it was
     rows = rows.assign(
         looks=looks,
         looks_seen=np.minimum(tally.looks_seen, looks),
         observed_s=observed_s.sum(1),
-        occupancy=shares(tally.on_s.sum(1), observed_s.sum(1)),
+        occupancy=shares(on_s.sum(1), observed_s.sum(1)),
         occupancy_low=np.where(is_sampled, low, np.nan),
         occupancy_high=np.where(is_sampled, high, np.nan),
         is_sampled=is_sampled,
@@ -67,9 +67,7 @@ def read_site(paths: Iterable[PathLike]) -> Site:
     is_made = rows.is_image | ((rows.label == UNKNOWN) & needs_one_tuning(rows, views, coverage))
     pieces = sum(map(len, logs.observations.unknown)) - int(unknown.rows.records.sum() + spurs.records.sum())
     signals = _in_order(rows[~is_made])
-    return Site(
-        logs, coverage, signals, _artefacts(rows[is_made], spurs), tally.on_s, observed_s, pieces, unknown.finest_hz
-    )
+    return Site(logs, coverage, signals, _artefacts(rows[is_made], spurs), on_s, observed_s, pieces, unknown.finest_hz)
 
 
 class _ByPeriod:
@@ -102,8 +100,7 @@ class _ByPeriod:
 
 class _Tally:
     def __init__(self, rows: pd.DataFrame, coverage: Coverage) -> None:
-        self.core, self._clock = cores(rows), coverage.clock
-        self.on_s = np.zeros((len(rows), SLOTS))
+        self.core, self.on = cores(rows), Timetable(len(rows), coverage.clock)
         self.events, self.looks_seen = np.zeros(len(rows)), np.zeros(len(rows))
         self.kinds = pd.DataFrame({"row": [], "kind": [], "records": []}, dtype=int)
 
@@ -113,7 +110,7 @@ class _Tally:
         counted = counts_for(self.core, rows, sightings)
         sightings, rows = sightings.loc[counted, ["look", "role", "origin", "start_s", "duration_s"]], rows[counted]
         start_s, stop_s, firsts = airtimes(sightings, rows)
-        spread(self.on_s, rows, *self._clock.slots(sightings, start_s, stop_s), stop_s - start_s)
+        self.on.add(rows, sightings, start_s, stop_s)
         self.events += np.bincount(rows, minlength=len(self.events))
         self.looks_seen += np.bincount(rows[firsts], minlength=len(self.events))
 

@@ -91,7 +91,7 @@ def facts(site: Site) -> list[tuple[str, str]]:
         ("Time", ", and ".join(filter(None, (period, "recordings with no date" * bool(seen.undated)))) or "none"),
         (
             "Observed",
-            f"{duration(site.coverage.seconds.sum())} in all: {', '.join(extent)}",
+            f"{duration(site.coverage.seconds.by_time.sum())} in all: {', '.join(extent)}",
         ),
     ]
     for radio, rate, gain, dwell_s in list(logs.settings)[:MOST_NAMED]:

@@ -70,7 +70,7 @@ class Survey:
         self._analyser = analyser
         self._radio: Radio | None = None
         self._position = 0  # the scanner remembers its proofs by position, so dwells must not share any
-        self._follow_up_from: Counter[int] = Counter()  # the sweep, by the frequency in half views
+        self._follow_up_from: Counter[int] = Counter()  # the sweep, by step
         self._deadline = math.inf
         self.steps = 0  # in the present sweep
 
@@ -137,12 +137,11 @@ class Survey:
             time.sleep(max(min(pause_s, self._deadline - time.monotonic()), 0))
             if time.monotonic() >= self._deadline:
                 return
-        place = round(step.tuned_hz / self._view_hz * 2)
-        if sweep >= self._follow_up_from[place] and any(_is_nearly_proved(one, dwell) for one in dwell.records):
+        if sweep >= self._follow_up_from[index] and any(_is_nearly_proved(one, dwell) for one in dwell.records):
             longer_s = min(FOLLOW_UP_FACTOR * self._settings.dwell_s, MOST_SAMPLES / self._rate)
             yield (longer := self._dwell(replace(planned, follow_up=True), longer_s))
             if _cells(longer) <= _cells(dwell):
-                self._follow_up_from[place] = sweep + FOLLOW_UP_SWEEPS
+                self._follow_up_from[index] = sweep + FOLLOW_UP_SWEEPS
 
     def _dwell(self, planned: Dwell, duration_s: float) -> Dwell:
         count = round(duration_s * self._rate)

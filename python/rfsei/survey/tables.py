@@ -80,7 +80,8 @@ def spreadsheet(signals: pd.DataFrame, artefacts: pd.DataFrame) -> pd.DataFrame:
 def table(rows: pd.DataFrame, headings: list[str], most: int = MOST_ROWS) -> Table:
     """Keep the rows that were longest on the air, in their order, and the columns that hold anything."""
     shown = rows[rows.airtime_s.rank(method="first", ascending=False) <= most]
-    columns = {heading: [COLUMNS[heading](row) for row in shown.itertuples()] for heading in headings}
+    tuples = list(shown.itertuples())
+    columns = {heading: list(map(COLUMNS[heading], tuples)) for heading in headings}
     columns = {heading: cells for heading, cells in columns.items() if any(cells)}
     return Table(
         list(columns), [list(row) for row in zip(*columns.values(), strict=True)], NUMERIC, len(rows) - len(shown)
@@ -117,7 +118,7 @@ def _cause(row: Any) -> str:
 
 def _occupancy(row: Any) -> str:
     return (
-        "≤ " * (bool(row.is_estimate) and row.occupancy < 0.995) + percent(row.occupancy)
+        "≤ " * bool(row.is_estimate and (pd.isna(row.pci) or row.occupancy < 0.995)) + percent(row.occupancy)
         if pd.notna(row.occupancy)
         else ""
     )

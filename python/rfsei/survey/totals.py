@@ -10,6 +10,7 @@ SUMS = (
     *("records", "whole", "centre", "width", "level", "snr_sum", "density_sum", "airtime_s"),
     *("clipped", "images", "bearings", "east", "north"),
 )
+HELD_ROWS = 20_000
 LEAST = ("first", "lowest_hz", "inner_high_hz", "tuned_low_hz", "kind")
 MOST = ("last", "highest_hz", "inner_low_hz", "tuned_high_hz", "peak_dbfs", "peak_density", "view_hz", "source_hz")
 
@@ -40,14 +41,20 @@ def no_totals() -> pd.DataFrame:
 
 
 def added(parts: Iterable[pd.DataFrame], most_rows: float = np.inf) -> pd.DataFrame:
-    """Add up the batches' totals. Stop as soon as there are over `most_rows`."""
-    total = no_totals()
+    """Add up the batches' totals. Stop soon after there are over `most_rows`."""
+    held = [no_totals()]
     for part in parts:
-        total = pd.concat([total, part])
-        total = merged(total, total.index)
-        if len(total) > most_rows:
-            break
-    return total
+        held.append(part)
+        if sum(map(len, held)) > max(2 * len(held[0]), HELD_ROWS):
+            held = [_summed(held)]
+            if len(held[0]) > most_rows:
+                break
+    return _summed(held)
+
+
+def _summed(parts: list[pd.DataFrame]) -> pd.DataFrame:
+    together = pd.concat(parts)
+    return merged(together, together.index)
 
 
 def described(total: pd.DataFrame) -> pd.DataFrame:
