@@ -185,3 +185,18 @@ def test_clipping_is_told_from_noise_tones_and_coarse_steps(rng):
     assert clipped_share(np.clip(values, -2, 2).view(complex)) == pytest.approx(0.0455, abs=0.005)
     for clean in (values.view(complex), np.round(values).view(complex), np.exp(0.1j * np.arange(8000)), np.zeros(99)):
         assert clipped_share(clean) == 0
+
+
+@pytest.mark.parametrize("count", [1000, 2300, 5000])
+def test_a_burst_in_a_clip_shorter_than_a_few_frames_is_one_signal(rng, count):
+    rate, samples = 2e6, white(rng, count)
+    add_band(rng, samples, rate, 2e5, 8e5, 15, 0.3 * count / rate, 0.4 * count / rate)
+    (found,) = reported(sense(samples, rate))
+    assert found.band_hz == pytest.approx((-2e5, 6e5), abs=1e5)
+    assert (found.sample_start, found.sample_count) == pytest.approx((0.3 * count, 0.4 * count), abs=0.08 * count)
+
+
+def test_a_weak_burst_that_nearly_fills_the_band_is_no_step_in_gain(rng):
+    rate, samples = 2e6, white(rng, 60_000)
+    add_band(rng, samples, rate, 0, 0.92 * rate, 8, 0.01, 0.006)
+    assert only(reported(sense(samples, rate)), "burst").bandwidth_hz == pytest.approx(0.92 * rate, rel=0.03)

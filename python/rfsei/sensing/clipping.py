@@ -1,5 +1,7 @@
 """Tell whether a receiver was overdriven, at any scale and sample type."""
 
+import threading
+
 import numpy as np
 
 from ..arrays import Samples
@@ -7,6 +9,18 @@ from ..arrays import Samples
 INSPECTED = 4096
 LEAST_COUNT = 8
 LEAST_SHARE = 0.002
+
+
+class WorstClipping:
+    """The largest share that any thread has noted."""
+
+    def __init__(self) -> None:
+        self.share = 0.0
+        self._lock = threading.Lock()
+
+    def note(self, share: float) -> None:
+        with self._lock:
+            self.share = max(self.share, share)
 
 
 def clipped_share(samples: Samples) -> float:

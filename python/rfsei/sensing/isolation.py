@@ -1,14 +1,12 @@
 """Cut what the detector found out of the stream, in time and frequency."""
 
-import threading
-
 import numpy as np
 
 from ..arrays import Samples
 from ..dsp.levels import LARGEST_SAMPLE, mean_power, to_db, without_corrupt
 from ..frozen import altered
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Kind, Signal
-from .clipping import clipped_share
+from .clipping import WorstClipping, clipped_share
 from .detection import Detection
 from .grouping import width
 from .history import History
@@ -22,11 +20,10 @@ FAINTEST_BURST = 0.6  # real noise wanders by nearly this much
 
 
 class Isolator:
-    def __init__(self, history: History, settings: DetectorSettings) -> None:
+    def __init__(self, history: History, settings: DetectorSettings, clipping: WorstClipping) -> None:
         self._history = history
         self._settings = settings
-        self.worst_clipping = 0.0
-        self._lock = threading.Lock()
+        self._clipping = clipping
 
     def isolate(self, request: Request, tuning: Tuning, dc: complex, offered: range) -> Signal:
         """`offered` is what the history held when the request was made. Threads may call this at once."""
@@ -34,8 +31,7 @@ class Isolator:
         found = self._outline(request.extent)
         if request.excerpt:
             found, clipping = self._cut(found, request.excerpt, kind, dc, offered)
-            with self._lock:
-                self.worst_clipping = max(self.worst_clipping, clipping)
+            self._clipping.note(clipping)
             # A carrier can also begin and end within the only epoch of a short recording.
             if kind in BRIEF_KINDS or (kind == "carrier" and not request.cut and request.excerpt == request.extent):
                 found = refine_time(found, self._settings)

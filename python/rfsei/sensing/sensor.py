@@ -6,8 +6,11 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
 from ..arrays import Samples
 from ..signal import BRIEF_KINDS, Receipt, Signal
+from .clipping import WorstClipping
 from .cuts import Cut
 from .history import History
 from .isolation import Isolator
@@ -50,8 +53,9 @@ class Sensor:
         self._owed: Counter[int] = Counter()  # receipts, by signal
         self._gathered: dict[int, Receipt] = {}
         self._ids = itertools.count()
-        self._worst_clipping = 0.0  # under earlier settings
-        self._configure(settings)
+        self.settings = settings
+        self._history = _history(settings)
+        self._clipping = WorstClipping()
         self._steps: Iterator[Cut | None] | None = None
         self.start_segment(Tuning())
 
@@ -74,18 +78,16 @@ class Sensor:
     @property
     def worst_clipping(self) -> float:
         """The largest share of I and Q values that was clipped in any signal so far."""
-        return max(self._worst_clipping, self._isolator.worst_clipping)
+        return self._clipping.share
 
     def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None:
         """Begin an unbroken run of samples at one frequency. The one before has ended, and is not `waiting`."""
         self._finish_cuts(before=self.position + 1)
         if settings and settings != self.settings:
-            self._worst_clipping = self.worst_clipping
-            self._configure(settings)
+            self.settings, self._history = settings, _history(settings)
         self._tuning = tuning
         self._history.restart(tuning.position)
-        self._spectrogram = Spectrogram(self.settings, tuning.position)
-        self._schedule = Schedule(self.settings, self._ids)
+        self._begin(self.settings)
 
     def push(self, samples: Samples) -> int:
         """Take samples, at most to the end of an epoch and none while `waiting`, and return how many."""
@@ -100,10 +102,16 @@ class Sensor:
 
     def end_segment(self) -> None:
         """End every signal here. The sensor must not be `waiting`."""
-        if self.position > self._tuning.position:
-            newest = max(self.position - self.settings.fft_size, self._history.start)
-            self._spectrogram.finish(self._history.read(newest, self.position))
-            self._steps = self._send_epoch(last=True)
+        start, stop = self._tuning.position, self.position
+        if stop == start:
+            return
+        settings = self.settings.for_length(stop - start)
+        if settings != self.settings:
+            self._begin(settings)
+            samples = self._history.read(start, stop)
+            self._spectrogram.push(samples, np.empty_like(samples))
+        self._spectrogram.finish(self._history.read(max(stop - settings.fft_size, start), stop))
+        self._steps = self._send_epoch(last=True)
 
     def signals(self) -> Iterator[Signal]:
         """Yield the signals that can be sent now."""
@@ -130,10 +138,10 @@ class Sensor:
             if signal_id not in self._routine:
                 self._schedule.tracker.acknowledge(self._gathered.pop(signal_id))
 
-    def _configure(self, settings: DetectorSettings) -> None:
-        self.settings = settings
-        self._history = History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, settings.epoch_samples)
-        self._isolator = Isolator(self._history, settings)
+    def _begin(self, settings: DetectorSettings) -> None:
+        self._spectrogram = Spectrogram(settings, self._tuning.position)
+        self._schedule = Schedule(settings, self._ids)
+        self._isolator = Isolator(self._history, settings, self._clipping)
 
     def _send_epoch(self, last: bool) -> Iterator[Cut | None]:
         """Yield the epoch's signals, and None whenever nothing more can be sent until a receipt comes."""
@@ -188,3 +196,7 @@ class Sensor:
         """Isolate what nobody has yet, before its samples are overwritten."""
         while self._uncut and self._uncut[0][0] < before:
             self._uncut.popleft()[1]()
+
+
+def _history(settings: DetectorSettings) -> History:
+    return History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, grace=settings.epoch_samples)

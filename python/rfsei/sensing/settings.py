@@ -1,7 +1,7 @@
 """The detector's parameters, and the sizes that follow from them."""
 
 import math
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE
@@ -16,6 +16,7 @@ EPOCH_S = 0.04  # holds the broadcast channel of every cellular standard at leas
 STEADY_FRAMES = 256  # make a spectrum smooth enough to find weak carriers in
 LONGEST_EPOCH_S = 0.5  # how long to wait for those frames at a low rate
 TALLEST_CELL = 64  # frames; an epoch holds a whole number of these
+FEWEST_FRAMES = 16  # tell a burst from the background
 LONGEST_PAUSE_S = 0.5e-3  # in a steady signal, such as between an idle cell's pilots
 
 
@@ -57,6 +58,11 @@ class DetectorSettings:
     @cached_property
     def epoch_samples(self) -> int:
         return self.epoch_frames * self.hop
+
+    def for_length(self, count: int) -> "DetectorSettings":
+        """Return these settings, with shorter frames if a whole stream of that many samples needs them."""
+        fitting = (size for size in FFT_SIZES if size <= self.fft_size and FEWEST_FRAMES * size <= count)
+        return replace(self, fft_size=max(fitting, default=FFT_SIZES[0]))
 
     def edge_hz(self, first_bin: float) -> float:
         """Return the lower edge of a bin, relative to the tuned frequency."""

@@ -17,6 +17,7 @@ CELL_MASK = ((1 / 18, 1.0), (1 / 2, 3e-3))
 SPLATTER_LEVEL = 0.05  # of a burst's own level, just outside its edge
 LARGEST_GAIN_STEP = 12.0
 WHOLE_BAND = 0.9
+LEAST_LEFT_ALONE = 0.03
 
 
 def new_bursts(epoch: Epoch, bands: Bands, tracker: Tracker, settings: DetectorSettings) -> list[Detection]:
@@ -45,11 +46,19 @@ def doubts(bursts: list[Detection], unfinished: list[Detection], bands: Bands) -
     if not bursts:
         return []
     splatter, edges = fringes(bursts, unfinished, SPLATTER_LEVEL), fringes(bursts, bands.carriers, 0)
-    whole = WHOLE_BAND * width(bands.everything.bins)
-    steps = [width(burst.bins) > whole and burst.level < LARGEST_GAIN_STEP * burst.noise for burst in bursts]
+    steps = [_is_gain_step(burst, bands) for burst in bursts]
     swinging = [carrier for carrier in bands.carriers if bands.is_swinging(carrier.bins)]
     swings = [any(map(burst.is_swing_of, swinging)) for burst in bursts]
     return list(map(any, zip(splatter, edges, steps, swings, strict=True)))
+
+
+def _is_gain_step(burst: Detection, bands: Bands) -> bool:
+    """A step in gain lifts all of the band that the receiver's filter passes."""
+    floor = bands.background.floor
+    if width(burst.bins) <= WHOLE_BAND * len(floor) or burst.level >= LARGEST_GAIN_STEP * burst.noise:
+        return False
+    left_alone = np.count_nonzero(np.delete(floor, burst.bins) > burst.noise / 2)
+    return bool(left_alone < LEAST_LEFT_ALONE * len(floor))
 
 
 def _seen_part(cell: Footprint, bands: Bands, settings: DetectorSettings) -> tuple[float, float]:
