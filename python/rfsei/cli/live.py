@@ -9,7 +9,7 @@ import typer
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
 from ..errors import SettingError
 from . import options
-from .array_options import UNKNOWN_ARRAY, Array
+from .array_options import Array, CalibrationFile
 
 if TYPE_CHECKING:
     from ..sensing.array.antennas import Antennas
@@ -30,9 +30,7 @@ def live(
     ] = None,
     array: Array = None,
     channels: Annotated[int | None, typer.Option(metavar="N", help="How many antennas an unknown array has.")] = None,
-    calibration: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="The channels' gains and phases, from `rfsei calibrate`.")
-    ] = None,
+    calibration: CalibrationFile = None,
     emitters: Annotated[
         Path | None, typer.Option(metavar="MODEL.onnx", help="Name each burst's radio, with this emitter model.")
     ] = None,
@@ -78,17 +76,14 @@ def live(
         monitor.run(deliveries)
 
 
-def _antennas(array: str | None, channels: int | None, calibration_path: Path | None) -> "Antennas | None":
-    from ..sensing.array.antennas import Antennas
-    from ..sensing.array.calibration import Calibration
-    from ..sensing.array.geometry import Geometry
+def _antennas(array: str | None, channels: int | None, calibration: Path | None) -> "Antennas | None":
+    from ..sensing.array.antennas import Antennas, geometry_of
 
-    if array is None and calibration_path is None and channels in (None, 1):
+    if array is None and calibration is None and channels in (None, 1):
         return None
-    geometry = None if array is None or array.strip().lower() == UNKNOWN_ARRAY else Geometry.parse(array)
-    calibration = Calibration.load(calibration_path) if calibration_path else None
+    geometry = geometry_of(array)
+    if channels is None and geometry:
+        channels = len(geometry.points)
     if channels is None:
-        channels = len(geometry.points) if geometry else len(calibration.gains_db) if calibration else None
-    if channels is None:
-        raise SettingError("an unknown array needs --channels, the number of its antennas.")
-    return Antennas(channels, geometry, calibration)
+        raise SettingError("an array with no positions needs --channels, the number of its antennas.")
+    return Antennas.described(channels, geometry, calibration)

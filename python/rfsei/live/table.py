@@ -15,7 +15,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..display.table import PER_PACKET, group_of
-from ..display.text import centre, details, name_of, scaled
+from ..display.text import bearing, centre, details, name_of, scaled
 from ..record import UNKNOWN, Record
 from .monitor import Delivery
 
@@ -86,7 +86,7 @@ def _cells(row: _Row, now: float) -> list[str | Text]:
     extras = [
         details(record, PER_PACKET),
         record.emitter and name_of(record.emitter),
-        None if record.azimuth_deg is None else f"{record.azimuth_deg:+.0f}°",
+        bearing(record),
     ]
     return [
         "now" if silent_s < 1 else f"{silent_s:.0f} s ago" if silent_s < 100 else f"{silent_s / 60:.0f} min ago",
