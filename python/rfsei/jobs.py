@@ -7,7 +7,9 @@ import threading
 from collections.abc import Iterator
 from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
 from multiprocessing.connection import Connection
+from typing import Any
 
 from .errors import RfseiError
 
@@ -52,14 +54,14 @@ def _live_while_held(lifeline: Connection) -> None:
 
 @contextmanager
 def _cluster(address: str) -> Iterator[Executor]:
-    from distributed import Client, KilledWorker
+    dask: Any = import_module("distributed")  # which has no types
 
     try:
-        client = Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
+        client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:
         raise RfseiError(f"{address}: no Dask scheduler answers there. Start one with `dask scheduler`.") from error
     with client:
         try:
             yield client.get_executor(pure=False)
-        except KilledWorker as error:
+        except dask.KilledWorker as error:
             raise RfseiError("one job killed several workers in turn. Give them more memory.") from error

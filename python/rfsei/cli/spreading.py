@@ -12,7 +12,8 @@ from ..record import Record
 from ..recordings import Recording
 from ..scan import Scan
 
-Opener, Starter = Callable[[str], Recording], Callable[[Recording], Scan]
+Opener = Callable[[str], Recording]
+Starter = Callable[[Recording], Scan]
 
 
 @dataclass(frozen=True)
