@@ -5,7 +5,7 @@ from scenes import white
 from scipy import ndimage, stats
 
 from gnuradio.rfsei.native import kernels
-from gnuradio.rfsei.sensing.grouping import cluster
+from gnuradio.rfsei.sensing.grouping import cluster, separate
 from gnuradio.rfsei.sensing.statistics import exceeded
 
 SIZE, FRAMES = 128, 48
@@ -53,7 +53,7 @@ def test_pool_matches_numpy(rng):
 def test_boxes_match_scipy_labelling(rng):
     plane = (rng.random((37, 32)) < 0.25).astype(np.float32)
     grid = kernels.AnchorGrid(np.zeros((4 * 37, 8), np.float32), np.ones(8, np.float32), 128, 1.0)
-    grid.mark(plane, np.ones(32, np.float32), 4, np.inf, 1, 1, 0.5)
+    grid.mark([(plane, np.ones(32, np.float32), 4, np.inf, 1, 1, 0.5)])
     objects = ndimage.find_objects(ndimage.label(plane, np.ones((3, 3)))[0])
     assert sorted(grid.boxes(0, 0.0)) == sorted([r.start, r.stop, c.start, c.stop] for r, c in objects)
 
@@ -67,3 +67,17 @@ def test_clusters_merge_again_once_they_have_grown():
 @pytest.mark.parametrize("chance", [1e-3, 1e-12])
 def test_threshold_is_at_or_just_above_the_gamma_quantile(frames, chance):
     assert 0.999 < exceeded(frames, 1, chance) / stats.gamma.isf(chance, frames, scale=1 / frames) < 1.2
+
+
+def test_a_neighbour_is_kept_and_a_sidelobe_is_not():
+    levels = np.full(120, 0.4)
+    levels[40:60], levels[100:104] = 1000, 3
+    levels[60:90] += 80 * np.sinc(np.linspace(1, 4, 30)) ** 2
+    assert separate(levels, np.arange(120) >= 40) == [slice(40, 60), slice(100, 104)]
+
+
+def test_a_box_is_cut_along_frequency_and_then_time():
+    powers = np.ones((40, 64), np.float32)
+    powers[5:15, 10:20] = powers[25:35, 10:20] = powers[2:38, 40:44] = 100
+    bursts = kernels.cut_bursts(powers, np.ones(64, np.float32), [(0, 40, 4, 60)], 1e30, 6, 3.7, 1.7, 2.6)
+    assert bursts == [[5, 15, 10, 20], [25, 35, 10, 20], [2, 38, 40, 44]]

@@ -13,10 +13,28 @@ namespace gr::rfsei
 using span = std::array<int, 2>; // first, and one past the last
 using box = std::array<int, 4>;  // a span of rows, then a span of columns
 
+inline int width(span part)
+{
+    return part[1] - part[0];
+}
+
 // Martone and Ranney's grouping: anchors join into clusters, and neighbouring clusters merge for as
 // long as a gap is at most `least_gap`, or `gap_share` of the wider one and of four times the
 // narrower. That last keeps a wide cluster from gathering up all its small neighbours.
 std::vector<span> cluster(const char* anchors, int count, int least_gap, double gap_share);
+
+// As cluster(), for the places within a span that pass a test.
+template <typename Test>
+std::vector<span> cluster_where(span within, int least_gap, double gap_share, Test test)
+{
+    std::vector<char> anchors(width(within));
+    for (int i = 0; i < width(within); i++)
+        anchors[i] = test(within[0] + i);
+    auto clusters = cluster(anchors.data(), width(within), least_gap, gap_share);
+    for (span& found : clusters)
+        found = {found[0] + within[0], found[1] + within[0]};
+    return clusters;
+}
 
 // Summed powers, stored row by row, with one factor per column that makes its background read 1.
 struct plane {

@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from ..arrays import Floats, Mask
+from ..arrays import Floats
 from ..native import kernels
 from .background import LOUDEST_POWER, Background
 from .crests import allow_for_crests
 from .detection import Detection
-from .grouping import DEPTH, GAP_SHARE, cluster, moved, separate, width
+from .grouping import DEPTH, GAP_SHARE, width
 from .settings import DetectorSettings
 from .spectrogram import CELL, Epoch, Shape
-from .statistics import exceeded, smooth
+from .statistics import deviations, exceeded
 
 SIDE = 4  # anchors lie on the grid of the square plane
 # What only this cell finds is too weak to report, but not to prove.
@@ -32,11 +32,9 @@ CELLS_PER_BIN = sum(1 / (frames * bins) for _, (frames, bins) in CELLS)
 POOLING_CAP = 2.6  # keeps a strong burst in a corner of a large cell from claiming all of it
 MARGIN = 1.7  # real noise is only this steady
 GAIN_WANDER = 2.5  # a receiver's gain can lift the whole band this much
-GLIMPSE_ROWS = 2
 WEAK_SNR, WEAK_GAP = 8.0, 2.0
 FADED_HZ = (2.5e6, 20e6)  # a piece that is wider than any narrow packet, and the channel that all pieces must fit
 EDGE_CHANCE = 1e-4
-ACCOUNTED_SHARE = 0.85  # of a box's energy; parts that hold less are only the peaks of one weak signal
 
 
 def find_bursts(
@@ -49,12 +47,10 @@ def find_bursts(
     levels = {shape: _cell_levels(expected, shape[1]) for shape in planes}
     for carrier in carriers:
         allow_for_crests(levels, planes, carrier.bins, settings.row_frames, chance)
-    boxes = _find_boxes(planes, levels, chance)
-    parts = [
-        part
-        for box in boxes
-        for part in _cut(epoch.square, levels[SIDE, SIDE], slice(*box[:2]), slice(*box[2:]), chance)
-    ]
+    scales = {shape: 1 / level for shape, level in levels.items()}
+    limits = LOUDEST_POWER, deviations(chance), deviations(EDGE_CHANCE), MARGIN, POOLING_CAP
+    boxes = kernels.cut_bursts(epoch.square, scales[SIDE, SIDE], _find_boxes(planes, scales, chance), *limits)
+    parts = [(slice(top, bottom), slice(left, right)) for top, bottom, left, right in boxes]
     bursts = [_measure(epoch, background, *part, settings) for part in _without_repeats(parts, epoch.square.shape)]
     return _join_pieces(bursts, settings)
 
@@ -112,59 +108,14 @@ def _cell_levels(per_bin: Floats, bins: int) -> Floats:
     return (per_bin.reshape(-1, bins).sum(1) * (CELL / bins)).astype(np.float32)
 
 
-def _find_boxes(planes: dict[Shape, Floats], levels: dict[Shape, Floats], chance: float) -> list[list[int]]:
+def _find_boxes(planes: dict[Shape, Floats], scales: dict[Shape, Floats], chance: float) -> list[list[int]]:
     """Return the bounds of each cluster of anchors, as rows and then columns of the square plane."""
-    scales = {shape: 1 / level for shape, level in levels.items()}
-    grid = kernels.AnchorGrid(planes[1, 16], scales[1, 16], len(levels[16, 1]), GAIN_WANDER)
+    grid = kernels.AnchorGrid(planes[1, 16], scales[1, 16], len(scales[16, 1]), GAIN_WANDER)
+    tests = []
     for source, shape in CELLS:
         cap = np.inf if shape == source else POOLING_CAP
         rows, columns = shape[0] // source[0], shape[1] // source[1]
         limit = max(exceeded(*shape, chance), FAINT_MARGIN if shape == FAINT_CELL else MARGIN)
-        grid.mark(planes[source], scales[source], source[0], cap, rows, columns, limit)
+        tests.append((planes[source], scales[source], source[0], cap, rows, columns, limit))
+    grid.mark(tests)
     return grid.boxes(1, GAP_SHARE)
-
-
-def _cut(square: Floats, expected: Floats, rows: slice, columns: slice, chance: float) -> Iterator[tuple[slice, slice]]:
-    """Cut a box of anchors along frequency, then each part along time. A box too weak for that stays whole."""
-    box, expected = np.minimum(square[rows, columns], LOUDEST_POWER), expected[columns].astype(float)
-    frames = SIDE * width(rows)
-    spectrum = box.mean(0, dtype=float)
-    ratio, excess = spectrum / expected, np.maximum(spectrum - expected, -expected.min())
-    parts = [
-        part
-        for part in separate(excess, _raised(ratio, frames, SIDE))
-        if ratio[part].mean() > exceeded(frames, SIDE * width(part), chance)
-    ]
-    parts = _merge_close(parts, width(columns), 1.0 if width(rows) <= GLIMPSE_ROWS else GAP_SHARE)
-    if sum(excess[part].sum() for part in parts) < ACCOUNTED_SHARE * excess.sum() or not parts:
-        parts = [slice(0, width(columns))]
-    for part in (_trimmed(part, excess) for part in parts):
-        course = (box[:, part] / expected[part]).mean(1)
-        on = _raised(course, SIDE, SIDE * width(part)) & (course - 1 > (course.max() - 1) / DEPTH**2)
-        for span in cluster(on, 2) or [slice(0, width(rows))]:
-            yield moved(span, rows.start), moved(part, columns.start)
-
-
-def _trimmed(part: slice, excess: Floats) -> slice:
-    """Cut off the sidelobes that merging has brought in, unless they hold much of the energy."""
-    levels = np.maximum(excess[part], 0)
-    strong = np.flatnonzero(levels >= levels.max() / DEPTH)
-    core = slice(int(strong[0]), int(strong[-1]) + 1)
-    return moved(core, part.start) if levels[core].sum() >= ACCOUNTED_SHARE * levels.sum() else part
-
-
-def _merge_close(parts: list[slice], count: int, gap_share: float) -> list[slice]:
-    """A burst's spectrum is a few snapshots, which have deep gaps of their own: the fewer, the wider."""
-    occupied = np.zeros(count, bool)
-    for part in parts:
-        occupied[part] = True
-    return cluster(occupied, gap_share=gap_share)
-
-
-def _raised(ratio: Floats, frames: int, bins: int) -> Mask:
-    """Say which cells are above the background, alone or with their neighbours."""
-    alone = ratio > max(exceeded(frames, bins, EDGE_CHANCE), MARGIN)
-    if alone.all():
-        return alone
-    together = smooth(np.minimum(ratio, POOLING_CAP), 5) > max(exceeded(5 * frames, bins, EDGE_CHANCE), MARGIN - 0.2)
-    return alone | (together & (ratio > 1.2))

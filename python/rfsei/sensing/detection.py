@@ -1,9 +1,10 @@
 """A piece of time and frequency that holds more than noise."""
 
+import math
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-
-import numpy as np
+from itertools import islice
 
 from ..signal import Footprint
 from .grouping import DEPTH, width
@@ -48,7 +49,7 @@ class Detection:
         return (
             is_beside
             and width(self.bins) <= width(carrier.bins) / 3
-            and 0.03 < self.power / (carrier.power or np.inf) < 1.2
+            and 0.03 < self.power / (carrier.power or math.inf) < 1.2
         )
 
     def joined(self, later: "Detection") -> "Detection":
@@ -68,16 +69,21 @@ def fringes(found: Sequence[Detection], others: Sequence[Detection], skirt_level
     A fringe is on only while the stronger signal is, and is no louder than that signal's spectrum would be if it
     fell from `skirt_level` times its level at its edge as an unshaped one does, by 20 dB a decade.
     """
-    table = np.array([(d.start, d.stop, d.bins.start, d.bins.stop, d.level, d.energy) for d in (*found, *others)])
-    if len(table) < 2:
-        return [False] * len(found)
-    starts, stops, lows, highs, levels, energies = table.T
-    answers = []
-    for weak in found:
-        shared = np.minimum(stops, weak.stop) - np.maximum(starts, weak.start)
-        during = np.flatnonzero((shared > (weak.stop - weak.start) / 2) & (energies > DEPTH / 4 * weak.energy))
-        gaps = np.maximum(np.maximum(lows[during] - weak.bins.stop, weak.bins.start - highs[during]), 0)
-        skirts = levels[during] * skirt_level / (1 + 2 * gaps / (highs[during] - lows[during])) ** 2
-        touching = (gaps <= 2 + (highs[during] - lows[during]) / 16) & (weak.level < levels[during] / 2)
-        answers.append(bool((touching | (weak.level < skirts)).any()))
-    return answers
+    strongest_first = sorted((*found, *others), key=lambda strong: -strong.energy)
+    energies = [-strong.energy for strong in strongest_first]
+    return [
+        any(
+            _is_fringe(weak, strong, skirt_level)
+            for strong in islice(strongest_first, bisect_left(energies, -DEPTH / 4 * weak.energy))
+            if strong.start < weak.stop and weak.start < strong.stop
+        )
+        for weak in found
+    ]
+
+
+def _is_fringe(weak: Detection, strong: Detection, skirt_level: float) -> bool:
+    if min(strong.stop, weak.stop) - max(strong.start, weak.start) <= (weak.stop - weak.start) / 2:
+        return False
+    gap, bins = max(strong.bins.start - weak.bins.stop, weak.bins.start - strong.bins.stop, 0), width(strong.bins)
+    is_touching = gap <= 2 + bins / 16 and weak.level < strong.level / 2
+    return is_touching or weak.level < strong.level * skirt_level / (1 + 2 * gap / bins) ** 2

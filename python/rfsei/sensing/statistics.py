@@ -6,16 +6,18 @@ from statistics import NormalDist
 import numpy as np
 
 from ..arrays import Floats
-
-BIN_CORRELATION = 16 / 11  # under our window, this many neighbouring bins are worth at least one independent one
+from ..native import kernels
 
 
 @lru_cache(maxsize=4096)
 def exceeded(frames: float, bins: float, chance: float) -> float:
     """Return the multiple of its true level that noise, averaged over a cell, exceeds with that chance."""
-    looks = frames * max(bins / BIN_CORRELATION, 1)
-    # Wilson and Hilferty: the cube root of a gamma variable is nearly normal.
-    return max(1 - 1 / (9 * looks) - NormalDist().inv_cdf(chance) / (3 * looks**0.5), 0.1) ** 3
+    return kernels.exceeded(frames, bins, deviations(chance))
+
+
+@lru_cache(maxsize=256)
+def deviations(chance: float) -> float:
+    return -NormalDist().inv_cdf(chance)
 
 
 def neighbourhoods(values: Floats, width: int) -> Floats:

@@ -3,6 +3,8 @@
 
 #include <gnuradio/rfsei/anchors.h>
 #include <gnuradio/rfsei/binner.h>
+#include <gnuradio/rfsei/burst_cutter.h>
+#include <gnuradio/rfsei/separation.h>
 
 namespace gr::rfsei
 {
@@ -51,11 +53,10 @@ plane as_plane(const floats& powers, const floats& scales)
     return {powers.data(), scales.data(), size_t(powers.shape(0)), size_t(powers.shape(1))};
 }
 
+// A plane's powers and scales, and the other arguments of anchor_grid::mark().
+using cell_test = std::tuple<floats, floats, uint16_t, float, uint16_t, uint16_t, float>;
+
 const binding bind_anchors([](py::module_& module) {
-    module.def("cluster", [](const array<bool>& anchors, int least_gap, double gap_share) {
-        const auto* flags = reinterpret_cast<const char*>(anchors.data());
-        return cluster(flags, anchors.size(), least_gap, gap_share);
-    });
     module.def(
         "pool",
         [](const floats& powers, const floats& scales, float cap, uint16_t rows, uint16_t columns) {
@@ -76,18 +77,60 @@ const binding bind_anchors([](py::module_& module) {
              py::keep_alive<1, 2>(),
              py::keep_alive<1, 3>())
         .def("mark",
-             [](anchor_grid& self,
-                const floats& powers,
-                const floats& scales,
-                uint16_t row_frames,
-                float cap,
-                uint16_t rows,
-                uint16_t columns,
-                float limit) {
-                 const auto from = as_plane(powers, scales);
-                 without_gil([&] { self.mark(from, row_frames, cap, rows, columns, limit); });
+             [](anchor_grid& self, const std::vector<cell_test>& tests) {
+                 std::vector<plane> planes;
+                 for (const auto& test : tests)
+                     planes.push_back(as_plane(std::get<0>(test), std::get<1>(test)));
+                 without_gil([&] {
+                     for (size_t i = 0; i < tests.size(); i++) {
+                         const auto& [powers, scales, frames, cap, rows, columns, limit] = tests[i];
+                         self.mark(planes[i], frames, cap, rows, columns, limit);
+                     }
+                 });
              })
-        .def("boxes", &anchor_grid::boxes, py::call_guard<py::gil_scoped_release>());
+        .def("boxes", &anchor_grid::boxes);
+});
+
+const char* flags(const array<bool>& anchors)
+{
+    return reinterpret_cast<const char*>(anchors.data());
+}
+
+const binding bind_separation([](py::module_& module) {
+    module.attr("DEPTH") = depth;
+    module.attr("GAP_SHARE") = gap_share;
+    module.def("exceeded", exceeded);
+    module.def("cluster", [](const array<bool>& anchors, int least_gap, double share) {
+        return cluster(flags(anchors), anchors.size(), least_gap, share);
+    });
+    module.def("separate", [](const array<double>& excess, const array<bool>& anchors) {
+        require(excess.size() == anchors.size(), "there must be one flag per level");
+        return separate(excess.data(), flags(anchors), anchors.size());
+    });
+    module.def("stands_out", [](const array<double>& levels, span part) {
+        return stands_out(levels.data(), levels.size(), part);
+    });
+    module.def("cut_bursts",
+               [](const floats& powers,
+                  const floats& scales,
+                  const std::vector<box>& boxes,
+                  float loudest,
+                  double burst_deviations,
+                  double edge_deviations,
+                  double margin,
+                  double pooling_cap) {
+                   const burst_cutter cutter{as_plane(powers, scales),
+                                             loudest,
+                                             burst_deviations,
+                                             edge_deviations,
+                                             margin,
+                                             pooling_cap};
+                   std::vector<box> bursts;
+                   for (const box& bounds : boxes)
+                       for (const box& burst : cutter.cut(bounds))
+                           bursts.push_back(burst);
+                   return bursts;
+               });
 });
 
 } // namespace
