@@ -79,7 +79,7 @@ def _judge(numerology: Numerology, transmission: Transmission, others: list[Tran
     in_step = 2 * sum(gap % slot == 0 for gap in gaps) >= len(gaps)
     if not (paired and in_step) or transmission.chance(_distinct_shifts(pilots), LONGEST_GAP // slot) > FALSE_CHANCE:
         return None
-    if 2 * sum(transmission.data_beside(pilot) == 2 for pilot in pilots) <= len(pilots):
+    if not transmission.has_data_beside(2):
         return None
     if not FULL_COMB < transmission.comb_ratio() < 1 / FULL_COMB:
         return None

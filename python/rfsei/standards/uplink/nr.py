@@ -95,7 +95,7 @@ def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmiss
         return None
     if transmission.comb_ratio() > EMPTY_COMB:
         return None
-    if 2 * sum(transmission.data_beside(pilot) > 0 for pilot in pilots) <= len(pilots):
+    if not transmission.has_data_beside(1):
         return None
     if numerology.spacing_hz == BASE_SPACING_HZ and _could_be_lte(transmission):
         return None
@@ -106,7 +106,7 @@ def _is_one_slot(transmission: Transmission) -> bool:
     """A slot with no additional pilot has silence before it, its lead, its pilot, and then data to about its end."""
     pilot = transmission.pilots[0]
     before, *during = transmission.is_on(pilot, range(pilot.symbol - LEAD - 1, pilot.symbol - LEAD + SLOT_SYMBOLS - 1))
-    return len(transmission.pilots) == 1 and not before and all(during) and transmission.data_beside(pilot) == 2
+    return len(transmission.pilots) == 1 and not before and all(during) and transmission.has_data_beside(2)
 
 
 def _could_be_lte(transmission: Transmission) -> bool:

@@ -27,6 +27,7 @@ PATH_PRICE = 1.5  # times the noise
 # A tabled sequence is a QPSK word. Only its 16 turns and shifts by quarters match this well, since one wrong element
 # leaves at most 0.93. The count is doubled for the words that noise may carry over.
 EXACT_SHARE, EXACT_WORDS, LONGEST_EXACT = 0.95, 32, 24
+CLEAR_SHARE = 0.6
 LEAST_EVIDENCE = 2.0
 FARTHEST_PARTNER = 14  # symbols
 MOST_FAILURES = 12
@@ -104,17 +105,21 @@ def _chirp_matches(family: Family, rows: Samples, symbols: Integers) -> Iterator
         near = np.diff(symbols[tonal], prepend=-math.inf, append=math.inf) <= FARTHEST_PARTNER
         tonal = tonal[near[:-1] | near[1:]]
     failures = 0
+    settled: dict[int, int] = {}
     for row in sorted(tonal.tolist(), key=lambda row: -scores[row]):
-        if match := _best_chirp(family, rows[row], float(rates[row]), lengths):
+        if match := _best_chirp(family, rows[row], float(rates[row]), lengths, settled):
             yield row, *match
         elif (failures := failures + 1) == MOST_FAILURES:
             return
 
 
-def _best_chirp(family: Family, row: Samples, rate: float, lengths: list[int]) -> tuple[int, int, int] | None:
+def _best_chirp(
+    family: Family, row: Samples, rate: float, lengths: list[int], settled: dict[int, int]
+) -> tuple[int, int, int] | None:
     """The tone's extent gives the length roughly, and each length has rates of its own.
 
-    Sizes are levelled here, so that a faded part weighs nearly as much as a strong one.
+    Sizes are levelled here, so that a faded part weighs nearly as much as a strong one. `settled` gathers the
+    lengths that clear pilots gave for their extents, which spares a transmission's other pilots the search.
     """
     powers = np.square(np.abs(row))
     levelled = row / np.sqrt(powers + LEVELLED_DOWN_TO * (powers / powers.sum()) @ powers)
@@ -123,7 +128,7 @@ def _best_chirp(family: Family, row: Samples, rate: float, lengths: list[int]) -
     explained = {
         (first, length, number): _explained(family, levelled, first, length, number)
         for first, length in zip(firsts.tolist(), lengths, strict=True)
-        if 0.6 * extent <= length <= 3 * extent
+        if (length == settled[extent] if extent in settled else 0.6 * extent <= length <= 3 * extent)
         for number in (np.abs(chirp_rates(length) - rate) < 0.8 / extent).nonzero()[0].tolist()
     }
     if not explained:
@@ -134,6 +139,8 @@ def _best_chirp(family: Family, row: Samples, rate: float, lengths: list[int]) -
     twins = [match for match in explained if abs(chirp_rates(match[1])[match[2]] - found_rate) * length**2 < TWIN_RATES]
     first, length, number = max(twins, key=lambda match: explained[match] ** 2 / match[1])
     share = float(delay_profile(row[first : first + length], family.sequence(length, number)).max())
+    if share > CLEAR_SHARE:
+        settled[extent] = length
     return (first, length, number) if _is_evidence(share, length) else None
 
 

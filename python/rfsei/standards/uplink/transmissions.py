@@ -14,6 +14,7 @@ from .pilots import DELAY_STEPS, NUDGES, Pilot, delay_profile
 from .sequences import GROUPS, Family
 
 LONGEST_GAP = 28  # symbols between two pilots that were found; those between them may have faded
+JUDGED_PILOTS = 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,12 +59,17 @@ class Transmission:
         rows = self.grid[symbols, self.subcarriers]
         return mean_power(rows[:, 1::2]) / (mean_power(rows[:, ::2]) + 1e-30)
 
-    def data_beside(self, pilot: Pilot) -> int:
+    def _data_beside(self, pilot: Pilot) -> int:
         """Count the neighbours that carry something else. A chirp, or a control channel, repeats itself instead."""
         symbols = range(pilot.symbol - 1, pilot.symbol + 2)
         elements = self.grid[np.clip(symbols, 0, len(self.grid) - 1), self.parity :: self.family.comb]
         shares = delay_profile(elements[:, pilot.elements], self.family.sequence(pilot.length, pilot.number)).max(1)
         return int(np.count_nonzero(self.is_on(pilot, symbols) & (shares < 0.7 * shares[1])))
+
+    def has_data_beside(self, neighbours: int) -> bool:
+        """Say whether most pilots have that many. A few, spread over a long transmission, stand for all."""
+        pilots = self.pilots[:: 1 + len(self.pilots) // JUDGED_PILOTS]
+        return 2 * sum(self._data_beside(pilot) >= neighbours for pilot in pilots) > len(pilots)
 
     def continues_with(self, pilot: Pilot) -> bool:
         last = self.pilots[-1]
