@@ -11,8 +11,9 @@ from ..arrays import Floats
 from ..classify.metadata import check_kind, encode_fields, read_field
 from ..record import UNKNOWN
 from . import features
+from .balancing import balanced
 from .channel import Channel
-from .gallery import Gallery
+from .gallery import Embedding, Gallery
 
 KIND = "emitters"
 FORMAT_VERSION = 1
@@ -34,9 +35,25 @@ class Fingerprints:
     plain: Weighing
     opened: Weighing | None  # for a burst that is seen from its start, if that helps
     usual_length: float  # of the training bursts, in units of 128 samples
+    handicaps: Floats
+
+    def scores(self, seen: Embedding, lengths: Floats, weighing: Weighing) -> Floats:
+        """Return [burst, emitter], as log-likelihoods over a stranger's."""
+        evidence = self.gallery.evidence(seen)
+        # Unlike a trait, the template of the averages does not know that a short burst says less.
+        template = evidence[..., self.gallery.traits.shape[1]]
+        mean = template.mean(1, keepdims=True)
+        template[:] = mean + (template - mean) * np.minimum(lengths / self.usual_length, 1)[:, None]
+        return balanced(evidence @ np.array(weighing.weights, np.float32), self.handicaps)
 
     def to_fields(self) -> dict[str, Any]:
-        arrays = self.gallery.traits, self.gallery.variances, self.gallery.middle, *self.gallery.templates
+        arrays = (
+            self.handicaps,
+            self.gallery.traits,
+            self.gallery.variances,
+            self.gallery.middle,
+            *self.gallery.templates,
+        )
         return {
             "features": features.VERSION,
             "gallery": list(map(_packed, arrays)),
@@ -49,10 +66,10 @@ class Fingerprints:
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
         if fields["features"] != features.VERSION:
             raise ValueError("it was trained on other features than this program computes")
-        traits, variances, middle, *templates = map(_unpacked, fields["gallery"])
+        handicaps, traits, variances, middle, *templates = map(_unpacked, fields["gallery"])
         opened = fields["opened"] and Weighing(**fields["opened"])
         gallery = Gallery(traits, variances, templates, middle)
-        return cls(gallery, Weighing(**fields["plain"]), opened, float(fields["usual_length"]))
+        return cls(gallery, Weighing(**fields["plain"]), opened, float(fields["usual_length"]), handicaps)
 
 
 @dataclass(frozen=True, eq=False)

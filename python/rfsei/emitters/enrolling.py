@@ -8,6 +8,7 @@ import onnx
 from ..arrays import Floats, Integers
 from ..errors import RfseiError
 from .aggregation import log_softmax, vote_table
+from .balancing import no_handicaps
 from .dataset import Dataset
 from .gallery import Embedding, Gallery
 from .model import MOST_SAMPLES, EmitterModel
@@ -37,9 +38,9 @@ def enrol(stored: bytes, model: EmitterModel, data: Dataset, replacing: bool = F
     added = Gallery.of(seen, data.labels(data.emitters), len(data.emitters), prints.gallery.middle)
     kept = np.flatnonzero([name not in taken for name in model.classes])
     classes = (*(model.classes[place] for place in kept), *data.emitters)
-    card = replace(
-        card, classes=classes, fingerprints=replace(prints, gallery=prints.gallery.select(kept).joined(added))
-    )
+    handicaps = np.hstack((prints.handicaps[:, kept], no_handicaps(len(data.emitters))))
+    prints = replace(prints, gallery=prints.gallery.select(kept).joined(added), handicaps=handicaps)
+    card = replace(card, classes=classes, fingerprints=prints)
     votes = _votes(model.with_card(card), data, kept)
     graph = onnx.load_from_string(stored)
     onnx.helper.set_model_props(graph, replace(card, calibration=replace(card.calibration, votes=votes)).to_metadata())

@@ -17,12 +17,14 @@ ROWS_PER_EXPERT = (8000, 4000, 2000)  # one partition for each; their estimates 
 BURSTS_PER_EXPERT = (240, 120, 60)
 RIDGES = (1e-4, 1e-3, 1e-2, 0.1, 1.0)
 FOLDS = 4
-CLUSTERING_ROUNDS, REFINEMENTS = 20, 2
+LESSER = 0.1  # the weight of a cluster's other orders, which mostly show its best one's trait again
+KINSHIP = 0.7  # the correlation of two orders that show one trait
+CLUSTERING_ROUNDS, NOISE_ROUNDS, REFINEMENTS = 20, 15, 1
 LENGTH_WEIGHT = 0.5  # of its logarithm, in the clustering
 FEWEST_BURSTS = 12  # in a cluster
 WIDEST = 5.0  # standard deviations that a feature may stray before it is held
 LEAST_SLOPE, LEAST_VARIANCE = 0.02, 1e-6
-EXTRAPOLATION = 4.0  # times the longest view, beyond which a longer burst is not trusted more
+EXTRAPOLATION = 8.0  # times the longest view, beyond which a longer burst is not trusted more
 
 
 class Experts(nn.Module):
@@ -52,10 +54,8 @@ class Experts(nn.Module):
         chosen = _distances(place, self.centres).reshape(self.shape).argmin(2) + self.firsts
         standard = ((centred[:, None] - self.means[chosen]) / self.scales[chosen]).clamp(-WIDEST, WIDEST)
         estimates = (standard[:, :, None] @ self.weights[chosen])[:, :, 0] + self.offsets[chosen]
-        noise = self.noise[chosen]
-        precisions = 1 / (
-            noise[:, :, 0] + noise[:, :, 1] / lengths.clamp(max=EXTRAPOLATION * self.longest)[:, None, None]
-        )
+        terms = _noise_terms(standard, kind[:, None], lengths.clamp(max=EXTRAPOLATION * self.longest)[:, None])
+        precisions = 1 / (terms[:, :, None] @ self.noise[chosen])[:, :, 0]
         shares = precisions / precisions.sum(1, keepdim=True)
         mean = (shares * estimates).sum(1)
         disagreement = (shares * (estimates - mean[:, None]) ** 2).sum(1)
@@ -75,7 +75,10 @@ def fit_experts(views: Views, groups: list[int], emitters: int, device: str) -> 
         for rows, own in zip(ROWS_PER_EXPERT, BURSTS_PER_EXPERT, strict=True)
     }
     partitions = [
-        [_Cluster(rows, centre, centred, lengths, bursts) for centre, rows in _clustered(place, lengths, bursts, size)]
+        [
+            _Cluster(rows, centre, centred, kind, lengths, bursts)
+            for centre, rows in _clustered(place, lengths, bursts, size)
+        ]
         for size in sorted(sizes)
     ]
     clusters = [cluster for partition in partitions for cluster in partition]
@@ -97,15 +100,18 @@ def fit_experts(views: Views, groups: list[int], emitters: int, device: str) -> 
 
 
 class _Cluster:
-    """Ridge regression, in which a view counts as much as it is long."""
+    """Ridge regression, in which a view counts for more the longer and cleaner it is."""
 
-    def __init__(self, rows: Tensor, centre: Tensor, centred: Tensor, lengths: Tensor, bursts: Tensor) -> None:
-        self.rows, self.centres, self.lengths = rows, centre, lengths[rows].double()
-        self.shares = self.lengths / self.lengths.sum()
+    def __init__(
+        self, rows: Tensor, centre: Tensor, centred: Tensor, kind: Tensor, lengths: Tensor, bursts: Tensor
+    ) -> None:
+        self.rows, self.centres = rows, centre
+        self.shares = nn.functional.normalize((lengths * kind[:, -1].exp())[rows].double(), 1, 0)
         values = centred[rows].double()
         self.means = self.shares @ values
         self.scales = (self.shares @ (values - self.means) ** 2).sqrt() + 1e-5
         self.values = ((values - self.means) / self.scales).clamp(-WIDEST, WIDEST).float()
+        self.terms = _noise_terms(self.values, kind[rows], lengths[rows]).double()
         owners = torch.unique(bursts[rows], return_inverse=True)[1]
         self.burst_count = 1 / float((owners.bincount(self.shares) ** 2).sum())
         self.folds = [(owners % FOLDS == fold).nonzero()[:, 0] for fold in range(FOLDS)]
@@ -130,21 +136,26 @@ class _Cluster:
         slopes[0] = 1  # the carrier's expert only corrects a measurement
         self.weights = _solved(self.solvers[-1], total)[best, :, each].T / slopes
         self.noise = self._noise((found / slopes - wanted) ** 2, slopes)
-        variances = self.noise[0] + self.noise[1] / self.lengths[:, None]
-        return self.rows, found / slopes + self.offsets + known[self.rows], variances
+        return self.rows, found / slopes + self.offsets + known[self.rows], self.terms @ self.noise
 
     def _correlated(self, rows: Tensor, values: Tensor) -> Tensor:
         return (self.values[rows].T * self.shares[rows]) @ values.double()
 
     def _noise(self, errors: Tensor, slopes: Tensor) -> Tensor:
-        """Split the variance into a part that stays, such as drift, and one that a longer burst averages out."""
-        terms = torch.stack((torch.ones_like(self.lengths), 1 / self.lengths), 1)
-        weighted, mean = terms.T * self.shares, self.shares @ errors
-        parts = torch.linalg.pinv(weighted @ terms, rtol=1e-6) @ weighted @ errors
-        parts = torch.maximum(parts, 0.1 * mean / (self.shares @ terms)[:, None])
-        parts *= mean / ((self.shares @ terms) @ parts + 1e-30)
+        """Fit each trait's variance as a sum of the terms, by the multiplicative steps that raise its likelihood."""
+        parts = errors.mean(0) / self.terms.mean(0)[:, None] / self.terms.shape[1] + LEAST_VARIANCE
+        for _ in range(NOISE_ROUNDS):
+            precisions = 1 / (self.terms @ parts + LEAST_VARIANCE)
+            parts *= (self.terms.T @ (errors * precisions**2)) / (self.terms.T @ precisions + 1e-30)
         parts[0] += LEAST_VARIANCE + 1e3 * (slopes <= LEAST_SLOPE)
         return parts
+
+
+def _noise_terms(standard: Tensor, kind: Tensor, lengths: Tensor) -> Tensor:
+    """Errors come from drift, from the payload, from noise, and from features unlike those of the cluster."""
+    strangeness = standard.square().mean(-1).square()
+    ones = torch.ones_like(strangeness)
+    return torch.stack((ones, ones / lengths, ones * (-kind[..., -1]).exp() ** 2 / lengths, strangeness), -1)
 
 
 def _solved(solver: tuple[Tensor, Tensor], sums: Tensor) -> Tensor:
@@ -162,16 +173,30 @@ def _first_traits(clusters: list[_Cluster], labels: Tensor, groups: list[int], e
         roots = own.bincount(cluster.shares, emitters).sqrt()[:, None]
         inverse = torch.where(roots > 0, 1 / roots, 0)
         sums = roots.new_zeros(emitters, edges[-1]).index_add_(0, own, cluster.values * cluster.shares[:, None])
+        found = []
         for start, stop in pairwise(edges):
             powers, directions = torch.linalg.eigh(cluster.gram[start:stop, start:stop])
             whitened = inverse * sums[:, start:stop] @ directions / (powers + RIDGES[0]).sqrt()
             scores, correlations, _ = torch.linalg.svd(whitened, full_matrices=False)
             by_chance = min(((stop - start) ** 0.5 + emitters**0.5) ** 2 / cluster.burst_count, 0.98)
             evidence = torch.log((1 - by_chance) / (1 - correlations[0].clamp(max=0.995) ** 2)).clamp(min=1e-6)
-            orders.append(nn.functional.normalize(inverse[:, 0] * scores[:, 0], dim=0) * (evidence * len(own)).sqrt())
-    stacked = torch.stack(orders, 1)
-    found = torch.linalg.svd(stacked - stacked.mean(0), full_matrices=False)[0]
-    return found[:, : min(MOST_TRAITS, emitters) - 1] * emitters**0.5
+            found.append(nn.functional.normalize(inverse[:, 0] * scores[:, 0], dim=0) * (evidence * len(own)).sqrt())
+        best, *others = sorted(found, key=lambda order: -float(order.norm()))
+        orders += [best, *(LESSER * order for order in others)]
+    return _recurring(torch.stack(orders), min(MOST_TRAITS, emitters) - 1) * emitters**0.5
+
+
+def _recurring(orders: Tensor, count: int) -> Tensor:
+    """Return the means of the strongest families of like orders. Orthogonal ones would each mix several traits."""
+    orders, found = orders - orders.mean(1, keepdim=True), list[Tensor]()
+    while len(orders) and len(found) < count:
+        units = nn.functional.normalize(orders)
+        likeness = units @ units.T
+        is_kin = likeness.abs() > KINSHIP
+        best = (is_kin * likeness**2 @ orders.square().sum(1)).argmax()
+        found.append(nn.functional.normalize((likeness[best] * is_kin[best] * orders.norm(dim=1)) @ orders, dim=0))
+        orders = orders[~is_kin[best]]
+    return torch.stack(found, 1)
 
 
 def _class_means(values: Tensor, weights: Tensor, labels: Tensor, emitters: int) -> Tensor:

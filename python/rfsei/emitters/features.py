@@ -27,7 +27,7 @@ REPEAT_SPAN = 64
 class Averages(NamedTuple):
     carrier: Floats  # a rough one, in radians per sample
     groups: list[Floats]  # taken about that carrier, so that they show only what else differs between radios
-    kind: Floats  # the few that say what sort of signal it is, and how noisy
+    kind: Floats  # the few that say what sort of signal it is, and how noisy; the last is 2 log(coherence)
     uncentred: Floats
 
 
@@ -55,7 +55,8 @@ def averages(bursts: Samples) -> Averages:
 
     floor = np.log(np.maximum(1 + centred[:, :4].real @ FOURTH_DIFFERENCE, 1e-6))[:, None]
     # The weights make each count about alike in telling kinds apart.
-    kind = (0.7 * floor, incoherence, envelope[:, 1:3] * (0.5, 2), 2 * np.abs(shape[:, :12]), 3 * np.abs(harmonics[0]))
+    outline = envelope[:, 1:3] * (0.5, 2), 3 * np.abs(centred[:, :12]), 3 * np.abs(harmonics[0])
+    kind = (0.7 * floor, incoherence, *outline, 2 * np.log(coherence + 0.05))
     leaks = np.abs(np.stack((bursts.mean(1), np.vecdot(bursts.conj(), bursts) / bursts.shape[1]), 1))  # DC, image
     described = [np.hstack([*map(_parts, each), *map(np.abs, each)]) for each in (harmonics, smooth, smoother)]
     groups = [spectrum, *described, envelope]

@@ -1,7 +1,7 @@
 """Fitting the default model, and weighing its witnesses on bursts that it has not seen."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
@@ -9,6 +9,7 @@ from torch import Tensor, nn
 
 from ..arrays import Floats, Integers, Mask
 from . import features
+from .balancing import fit_handicaps, no_handicaps
 from .card import ACCEPTED, Fingerprints, Weighing
 from .dataset import Dataset
 from .experts import fit_experts
@@ -48,8 +49,8 @@ class Fingerprinter(nn.Module):
         templates = (whitener(values) for whitener, values in zip(self.whiteners, sources, strict=False))
         return *self.experts(carrier, centred, kind, lengths), *templates
 
-    def embed(self, views: Views, openings: Floats) -> Embedding:
-        columns = (views.carrier, views.centred, views.kind, views.uncentred, views.lengths, openings)
+    def embed(self, views: Views, *openings: Floats) -> Embedding:
+        columns = (views.carrier, views.centred, views.kind, views.uncentred, views.lengths, *openings)
         chunks = zip(*(torch.split(torch.from_numpy(column).float(), CHUNK) for column in columns), strict=True)
         traits, variances, *templates = (
             torch.cat(parts).numpy() for parts in zip(*(self(*chunk) for chunk in chunks), strict=True)
@@ -104,7 +105,18 @@ def fit_fingerprinter(
     if not uses_opening:
         gallery = Gallery(gallery.traits, gallery.variances, gallery.templates[:1], gallery.middle)
     usual = float(np.median(table.whole(True).views.lengths))
-    return network, Fingerprints(gallery, plain, opened if uses_opening else None, usual)
+    prints = Fingerprints(gallery, plain, opened if uses_opening else None, usual, no_handicaps(len(emitters)))
+    return network, replace(prints, handicaps=_handicaps(network, prints, table.views))
+
+
+def _handicaps(network: Fingerprinter, prints: Fingerprints, views: Views) -> Floats:
+    weak = views.select(views.copies >= views.copies.max() // 3)
+    scores = []
+    for start in range(0, len(weak.labels), CHUNK):
+        own = weak.select(slice(start, start + CHUNK))
+        with torch.no_grad():
+            scores.append(prints.scores(network.embed(own), own.lengths, prints.plain))
+    return fit_handicaps(np.concatenate(scores), weak.labels)
 
 
 def _folds(labels: Integers, fitted: Mask) -> Iterator[Mask]:

@@ -9,6 +9,7 @@ import numpy as np
 from ..arrays import Floats, Integers
 
 TAILS = 8.0  # degrees of freedom of the errors, so that one wild trait cannot outvote the rest
+VAGUE = 4.0  # a variance
 
 
 class Embedding(NamedTuple):
@@ -52,8 +53,13 @@ class Gallery:
     def evidence(self, seen: Embedding) -> Floats:
         """Return [burst, emitter, witness]: each trait's log-likelihood over a stranger's, then templates' matches."""
         traits, variances = seen.traits[:, None], seen.variances[:, None]
-        ratios = _log_density(traits - self.traits, variances + self.variances)
-        ratios -= _log_density(traits - self.middle, variances + 1)
+        # Noise throws estimates beyond the outermost radios, which would then take most weak bursts. So estimates are
+        # drawn in until they spread as the radios do, and their variance so that the slope of the evidence is kept.
+        spread = np.sqrt(1 + variances)
+        strays, variances = (traits - self.middle) / spread, variances / spread
+        ratios = _log_density(strays - (self.traits - self.middle), variances + self.variances)
+        ratios -= _log_density(strays, variances + 1)
+        ratios[..., 1:] /= 1 + seen.variances[:, None, 1:] / VAGUE  # a vague estimate is mostly its expert's bias
         matches = [(found @ known.T)[..., None] for found, known in zip(seen.templates, self.templates, strict=False)]
         return np.concatenate((ratios, *matches), 2)
 

@@ -119,16 +119,7 @@ class EmitterModel:
 
     def _matched(self, prints: Fingerprints, bursts: Samples, from_start: bool) -> tuple[Floats, Floats]:
         weighing = prints.opened if from_start and prints.opened else prints.plain
-        weights = np.array(weighing.weights, np.float32)
-        evidence = prints.gallery.evidence(self.embed(bursts, from_start))
-        # Unlike a trait, the template of the averages does not know that a short burst says less.
-        template, shortness = (
-            evidence[..., prints.gallery.traits.shape[1]],
-            bursts.shape[1] / UNIT / prints.usual_length,
-        )
-        mean = template.mean(1, keepdims=True)
-        template[:] = mean + (template - mean) * min(shortness, 1)
-        scores = evidence @ weights
+        scores = prints.scores(self.embed(bursts, from_start), np.array([bursts.shape[1] / UNIT]), weighing)
         return scores, scores.max(1) - weighing.threshold
 
     def _check_known_answer(self) -> None:

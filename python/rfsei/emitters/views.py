@@ -13,13 +13,14 @@ from . import features
 from .dataset import Dataset
 from .noise import add_noise
 
-WIDE_SNRS_DB = (-10.0, 45.0)
-MOST_COPIES, FEWEST_COPIES = 32, 4
-MOST_ROWS, MOST_SAMPLES = 100_000, 200_000_000
+WIDE_SNRS_DB, WHOLE_SNRS_DB = (-10.0, 45.0), (10.0, 45.0)
+FAINT_SNRS_DB = (-13.0, -3.0)  # of single frames, which show the model what no evidence looks like
+MOST_COPIES, FEWEST_COPIES = 24, 4
+MOST_ROWS, MOST_SAMPLES = 90_000, 200_000_000
 LONGEST = 1 << 15  # samples in a view
 UNIT = 128  # lengths are counted in these
 WHOLE_COPIES = 4  # the first copies are the whole burst, and also give its opening
-FILTERED_EVERY = 4
+CLEAN_EVERY, FILTERED_EVERY, FAINT_EVERY = 5, 4, 6  # copies
 PASSBANDS = (1.0, 2.0)  # times the burst's width
 
 
@@ -36,8 +37,16 @@ class Views:
     kind: Floats
     uncentred: Floats
 
-    def select(self, kept: Mask) -> Self:
+    def select(self, kept: Mask | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
+
+
+@dataclass(frozen=True)
+class _Copy:
+    lengths: Integers
+    snr_db: tuple[float, float] | None
+    is_whole: bool
+    is_filtered: bool = False
 
 
 def draw_views(
@@ -47,34 +56,41 @@ def draw_views(
     seed: int,
     on_progress: Callable[[float], object],
 ) -> tuple[Views, Floats]:
-    """Return the views, and the openings of those that are whole. Bursts are numbered through all the parts."""
+    """Return the views, and the openings of the first, which are whole. Bursts are numbered through all the parts."""
     lengths = np.minimum(np.concatenate([part.lengths for part in parts]), LONGEST)
     labels = np.concatenate([part.labels(emitters) for part in parts])
-    copies = int(np.clip(min(MOST_ROWS / len(lengths), 2 * MOST_SAMPLES / lengths.sum()), FEWEST_COPIES, MOST_COPIES))
-    whole_copies = min(WHOLE_COPIES, copies // 2)
     bursts = [(part, number) for part in parts for number in range(len(part))]
     rng, batches, openings = np.random.default_rng([seed, 1]), [], []
-    for copy in range(copies):
-        wanted = lengths if copy < whole_copies else _shortened(rng, lengths)
-        for numbers in _batches(wanted):
-            length = int(wanted[numbers[0]])
-            cuts = [
-                _stretch(rng, part.samples(own), length, copy >= whole_copies)
-                for part, own in map(bursts.__getitem__, numbers)
-            ]
-            heard = _heard(rng, np.stack(cuts), copy, snr_db, is_whole=copy < whole_copies)
+    copies = _plan(rng, lengths, snr_db)
+    for count, copy in enumerate(copies):
+        for numbers in _batches(copy.lengths):
+            heard = _heard(rng, [part.samples(own) for part, own in map(bursts.__getitem__, numbers)], copy, numbers)
             found = features.averages(heard)
-            described = np.full(len(numbers), copy), labels[numbers], np.full(len(numbers), length / UNIT)
+            described = np.full(len(numbers), count), labels[numbers], copy.lengths[numbers] / UNIT
             batches.append((numbers, *described, found.carrier, np.hstack(found.groups), found.kind, found.uncentred))
-            if copy < whole_copies:
+            if copy.is_whole:
                 openings.append(np.hstack(features.opening(heard)))
-        on_progress((copy + 1) / copies)
+        on_progress((count + 1) / len(copies))
     return Views(*map(np.concatenate, zip(*batches, strict=True))), np.concatenate(openings)
+
+
+def _plan(rng: np.random.Generator, lengths: Integers, snr_db: tuple[float, float] | None) -> list[_Copy]:
+    count = int(np.clip(min(MOST_ROWS / len(lengths), 2 * MOST_SAMPLES / lengths.sum()), FEWEST_COPIES, MOST_COPIES))
+    copies = []
+    for number in range(count):
+        is_whole = number < min(WHOLE_COPIES, count // 2)
+        usual = None if number % CLEAN_EVERY == 0 else WHOLE_SNRS_DB if is_whole else WIDE_SNRS_DB
+        is_filtered = number % FILTERED_EVERY == FILTERED_EVERY - 1
+        copies.append(_Copy(lengths if is_whole else _shortened(rng, lengths), snr_db or usual, is_whole, is_filtered))
+    faint = _Copy(np.minimum(lengths, UNIT), snr_db or FAINT_SNRS_DB, False)
+    return copies + [faint] * (count // FAINT_EVERY)
 
 
 def _shortened(rng: np.random.Generator, lengths: Integers) -> Integers:
     """Mostly long, since only those show fine differences, but down to one frame."""
-    shares = np.where(rng.random(len(lengths)) < 0.75, rng.uniform(0.25, 1, len(lengths)), 0.25 * rng.random() ** 2)
+    shares = np.where(
+        rng.random(len(lengths)) < 0.75, rng.uniform(0.25, 1, len(lengths)), 0.25 * rng.random(len(lengths)) ** 2
+    )
     units = 2 ** (np.rint(3 * np.log2(np.maximum(shares * lengths / UNIT, 1))) / 3)  # few sizes make large batches
     return np.minimum(UNIT * np.rint(units).astype(int), lengths)
 
@@ -88,23 +104,14 @@ def _batches(lengths: Integers) -> list[Integers]:
     ]
 
 
-def _stretch(rng: np.random.Generator, samples: Samples, length: int, is_anywhere: bool) -> Samples:
-    start = rng.integers(len(samples) - length + 1) if is_anywhere else 0
-    return samples[start : start + length]
-
-
-def _heard(
-    rng: np.random.Generator, bursts: Samples, copy: int, snr_db: tuple[float, float] | None, is_whole: bool
-) -> Samples:
-    clean = bursts
-    if snr_db or copy % 5:
-        low, high = snr_db or (WIDE_SNRS_DB[0] + 20 * is_whole, WIDE_SNRS_DB[1])
-        frame = UNIT if bursts.shape[1] % UNIT == 0 else bursts.shape[1]
-        levels = rng.uniform(low, high, (len(bursts), 1))
-        bursts = add_noise(bursts.reshape(len(bursts), -1, frame), levels, rng).reshape(bursts.shape)
-    if copy % FILTERED_EVERY == FILTERED_EVERY - 1:
-        return np.stack([_isolated(rng, *pair) for pair in zip(bursts, clean, strict=True)])
-    return bursts
+def _heard(rng: np.random.Generator, bursts: list[Samples], copy: _Copy, numbers: Integers) -> Samples:
+    length = int(copy.lengths[numbers[0]])
+    starts = [0 if copy.is_whole else rng.integers(len(burst) - length + 1) for burst in bursts]
+    clean = noisy = np.stack([burst[start : start + length] for burst, start in zip(bursts, starts, strict=True)])
+    if copy.snr_db:
+        frames = clean.reshape(len(clean), -1, length if length % UNIT else UNIT)
+        noisy = add_noise(frames, rng.uniform(*copy.snr_db, (len(clean), 1)), rng).reshape(clean.shape)
+    return np.stack([_isolated(rng, *pair) for pair in zip(noisy, clean, strict=True)]) if copy.is_filtered else noisy
 
 
 def _isolated(rng: np.random.Generator, burst: Samples, clean: Samples) -> Samples:
