@@ -146,6 +146,3 @@ def sigmf_files(path: Path) -> list[Path]:
     if files := sorted(found):
         return files
     raise RfseiError(f"{path}: holds no SigMF recordings. Give a folder with {keys.SIGMF_METADATA_EXT} files in it.")
-
-
-_files = sigmf_files

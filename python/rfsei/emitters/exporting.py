@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 from sigmf import keys
 
-from ..classify.labelled import _files
+from ..classify.labelled import sigmf_files
 from ..errors import RfseiError, SettingError
 from ..files import PathLike
 from ..recordings import Recording, open_recording
@@ -58,7 +58,7 @@ def export(
 ) -> Summary:
     """`channel` overrides fields of the Channel that the recordings imply."""
     reading, layout = reading or Reading(), layout or Layout()
-    files = list({_identity(file): file for path in paths for file in _files(Path(path))}.values())
+    files = list({_identity(file): file for path in paths for file in sigmf_files(Path(path))}.values())
     recordings = {file: reading.open(file) for file in files if file.suffix.lower() not in stored_arrays.SUFFIXES}
     pattern = NamePattern(reading.names) if reading.names else None
     wanted = ["recording", *USUAL_COLUMNS, *reading.columns, *(pattern.columns if pattern else ())]

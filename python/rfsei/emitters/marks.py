@@ -6,7 +6,6 @@ from datetime import timedelta
 from typing import Self
 
 import numpy as np
-from sigmf import keys
 
 from ..arrays import Floats, Samples
 from ..classify.hybrid import Analyser
@@ -14,12 +13,9 @@ from ..defaults import Mode
 from ..dsp.levels import mean_power, to_db
 from ..record import Record, iso_time
 from ..recordings import Recording, Segment
-from ..recordings.annotating import current_metadata
-from ..recordings.extension import CHANNEL_KEY, RECORD_KEY
-from ..recordings.faults import about
-from ..recordings.labels import _name, _placed
+from ..recordings.extension import RECORD_KEY
+from ..recordings.labels import read_marks
 from ..recordings.metadata import Fields
-from ..recordings.segments import first_index
 from ..scan import Scan
 from ..sensing.clipping import clipped_share
 from ..sensing.grouping import DEPTH
@@ -54,16 +50,11 @@ class Mark:
 def annotated(recording: Recording) -> list[Mark]:
     """A label that a scan wrote names a standard, not a radio."""
     marks = []
-    with about(recording.source.meta_path):
-        metadata = current_metadata(recording)
-        origin = first_index(metadata)
-        for fields in metadata.annotations:
-            label = _placed(_name(fields.get(keys.LABEL_KEY), ()) or "", fields, recording, origin)
-            if label and fields.get(CHANNEL_KEY, recording.channel) == recording.channel:
-                record = fields.get(RECORD_KEY)
-                name = "" if isinstance(record, dict) and record.get("label") == label.name else label.name
-                span = max(label.start, 0), min(label.stop, recording.sample_count)
-                marks.append(Mark(name, *span, label.band_hz, fields))
+    for label in read_marks(recording):
+        record = label.fields.get(RECORD_KEY)
+        name = "" if isinstance(record, dict) and record.get("label") == label.name else label.name
+        span = max(label.start, 0), min(label.stop, recording.sample_count)
+        marks.append(Mark(name, *span, label.band_hz, label.fields))
     return sorted(marks, key=lambda mark: mark.start)
 
 
