@@ -1,7 +1,6 @@
 """Scan a recording, or an array of samples."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
 import numpy as np
 
@@ -10,6 +9,7 @@ from .classify.hybrid import Analyser
 from .defaults import FALSE_ALARM_RATE, FFT_SIZE
 from .engine import Identify, Scanner
 from .errors import SettingError
+from .frozen import altered
 from .record import Record
 from .recordings import ArrayRecording, Recording
 from .sensing.array.antennas import Antennas
@@ -41,7 +41,7 @@ class Scan:
         for record in self._all_records(progress):
             is_mirror = self._recording.is_real and record.offset_hz < -record.bandwidth_hz / 4
             if record.state == "closed" and not is_mirror:
-                yield replace(record, recording=str(self._recording.path))
+                yield altered(record, recording=self._recording.path)
 
     def warnings(self) -> list[str]:
         warnings = self._recording.warnings()

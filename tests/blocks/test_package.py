@@ -134,6 +134,7 @@ def test_the_installed_package_makes_every_block(tmp_path, busy):
 from gnuradio import rfsei
 needs = dict(energy_detector=[1e6], scanner=[1e6], waterfall=[1e6], radio_source=["demo"])
 needs |= dict(sigmf_source=[{str(busy)!r}], sigmf_sink=["out", 1e6])
+needs |= dict(mmse_beamformer=[1e6, "0,0.5"])
 for name in {DEFINED}:
     getattr(rfsei, name)(*needs.get(name, []))
 print(rfsei.__file__)

@@ -6,10 +6,14 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from ..record import Record
 from ..recordings import Recording, annotate, check_annotatable
 from ..scan import Scan
+
+if TYPE_CHECKING:
+    from .spreading import FinishedScan
 
 NARROWEST = 100  # in a narrower terminal, lines wrap, so that no number is cut
 UNLIMITED_WIDTH = 200  # for a table that goes to a file or a pipe
@@ -33,7 +37,7 @@ class Outputs:
 
             check_plottable(self.plot, len(self.recordings), self.overwrite)
 
-    def run(self, start: Callable[[Recording], Scan]) -> None:
+    def run(self, start: Callable[[Recording], "Scan | FinishedScan"]) -> None:
         scans = []
         for recording in self.recordings:
             scan = start(recording)
@@ -49,7 +53,7 @@ class Outputs:
             plot(self.plot, scans, self.overwrite)
             print(f"Drew {self.plot}", file=sys.stderr)
 
-    def _print(self, recording: Recording, scan: Scan) -> list[Record]:
+    def _print(self, recording: Recording, scan: "Scan | FinishedScan") -> list[Record]:
         """Print the records as they come, and return them if another output needs them."""
         kept = []
         with _json_lines() if self.as_json else _table(recording) as show, _progress(recording) as advance:

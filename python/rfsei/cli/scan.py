@@ -1,13 +1,19 @@
 """rfsei scan"""
 
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
 from .array_options import Array, CalibrationFile, StatedFormat, StatedFrequency, StatedRate
+from .job_options import Jobs, Scheduler
 from .options import FalseAlarmRate, FftSize, ModeChoice, StandardsModel, Top
+
+if TYPE_CHECKING:
+    from ..recordings import Recording
+    from ..scan import Scan
 
 
 def scan(
@@ -22,25 +28,46 @@ def scan(
     channel: Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")] = None,
     array: Array = None,
     calibration: CalibrationFile = None,
+    emitters: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="Name each signal's radio, by `rfsei train emitters`.")
+    ] = None,
     mode: ModeChoice = Mode.HYBRID,
     top: Top = None,
     model: StandardsModel = None,
     false_alarm_rate: FalseAlarmRate = FALSE_ALARM_RATE,
     fft_size: FftSize = FFT_SIZE,
+    jobs: Jobs = None,
+    scheduler: Scheduler = None,
 ) -> None:
     """Detect and label the signals in recordings.
 
     --rate, --format and --frequency describe a raw file, or override wrong metadata.
     """
-    from ..classify.hybrid import Analyser
-    from ..scan import Scan
     from .array_options import open_for_scan
     from .results import Outputs
 
-    opened = [
-        open_for_scan(path, array, calibration, channel, rate=rate, sample_format=sample_format, frequency=frequency)
-        for path in recordings
-    ]
-    outputs = Outputs(opened, as_json=as_json, annotate=annotate, plot=plot, overwrite=force)
-    analyser = Analyser(mode, top, model)
-    outputs.run(lambda recording: Scan(recording, analyser, fft_size=fft_size, false_alarm_rate=false_alarm_rate))
+    described: dict[str, Any] = {"rate": rate, "sample_format": sample_format, "frequency": frequency}
+    open_one = partial(open_for_scan, array=array, calibration=calibration, channel=channel, **described)
+    outputs = Outputs(list(map(open_one, recordings)), as_json=as_json, annotate=annotate, plot=plot, overwrite=force)
+    start = partial(_start, mode, top, model, emitters, fft_size=fft_size, false_alarm_rate=false_alarm_rate)
+    if jobs or scheduler:
+        from .spreading import spread
+
+        with spread(recordings, open_one, start, jobs, scheduler) as finished:
+            outputs.run(finished)
+    else:
+        outputs.run(start)
+
+
+def _start(
+    mode: Mode, top: int | None, model: Path | None, emitters: Path | None, recording: "Recording", **detector: Any
+) -> "Scan":
+    """Other processes may call this, so it takes nothing that is loaded."""
+    from ..classify.hybrid import Analyser
+    from ..scan import Scan
+
+    if emitters is None:
+        return Scan(recording, Analyser(mode, top, model), **detector)
+    from ..emitters.identifying import EmitterIdentifier
+
+    return Scan(recording, Analyser(mode, top, model), identify=EmitterIdentifier(emitters), **detector)

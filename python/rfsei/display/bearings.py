@@ -27,7 +27,7 @@ def draw_bearings(axes: Axes, records: Sequence[Record], colours: dict[str, str]
     ticks = range(-90, 91, 30) if reach_deg == 90 else range(-150, 181, 30)
     dial.set_thetagrids(ticks, [f"{tick:+d}°" if tick else "boresight" for tick in ticks])
     dial.set_ylim(LOWEST_SNR_DB, max(snrs_db, default=0) + 5)
-    dial.locator_params("y", nbins=4)
+    dial.set_yticks(range(0, round(max(snrs_db, default=0)) + 5, 10))
     lines = ["Azimuth, and SNR in dB"]
     if not all(record.calibrated for record in placed):
         lines.append("Not calibrated: right only if the channels are in phase")

@@ -94,12 +94,13 @@ def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: 
 def _caption(axes: Axes, records: Sequence[Record], places: Sequence[Rectangle], colours: dict[str, str]) -> None:
     """Name the boxes, proved and large ones first, where there is room. Cells on one carrier share a caption."""
     (left, right), (bottom, top) = axes.get_xlim(), axes.get_ylim()
+    room = 0.06 if all(record.azimuth_deg is None for record in records) else 0.16  # of the width
     taken: list[tuple[float, float]] = []
     order = sorted(zip(records, places, strict=True), key=lambda pair: (pair[0].label == UNKNOWN, -pair[0].duration_s))
     for record, place in order[: 20 * MOST_CAPTIONS]:
         x = min((place.get_x() - left) / (right - left), 0.95)
         y = min((place.get_y() + place.get_height() - bottom) / (top - bottom), 0.97)
-        if len(taken) < MOST_CAPTIONS and all(abs(x - x0) > 0.06 or abs(y - y0) > 0.03 for x0, y0 in taken):
+        if len(taken) < MOST_CAPTIONS and all(abs(x - x0) > room or abs(y - y0) > 0.03 for x0, y0 in taken):
             taken.append((x, y))
             backing = {"facecolor": "black", "alpha": 0.7, "pad": 1.5, "linewidth": 0}
             text = f"{name_of(record.label)}{_cell_ids(record, records)} {bearing(record)}".rstrip()
@@ -118,10 +119,12 @@ def _cell_ids(record: Record, records: Sequence[Record]) -> str:
 def _spectrogram(recording: Recording) -> Floats:
     count = recording.sample_count
     size = int(np.clip(1 << (count.bit_length() // 2), 32, 1024))
-    starts = np.linspace(0, max(count - size, 0), min(COLUMNS * FRAMES_PER_COLUMN, 1 + 2 * count // size)).astype(int)
+    total = min(COLUMNS * FRAMES_PER_COLUMN, 1 + 2 * count // size)
+    each = -(-total // COLUMNS)  # the same in every column, or the time axis would be uneven
+    starts = np.linspace(0, max(count - size, 0), -(-total // each) * each).astype(int)
     window = np.hanning(size) / np.hanning(size).sum()
     columns = []
-    for group in np.array_split(starts, min(COLUMNS, len(starts))):
+    for group in starts.reshape(-1, each):
         frames = np.zeros((len(group), recording.channels, size), complex)
         for frame, start in zip(frames, group, strict=True):
             samples = recording.read(start, size)

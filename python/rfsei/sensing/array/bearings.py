@@ -70,6 +70,6 @@ class Manifold:
     def _refined(self, fits: Floats, peak: int) -> tuple[float, float]:
         """Return the height and azimuth of the parabola through a peak."""
         before, top, after = fits[peak - 1 : peak + 2].tolist()
-        shift = (after - before) / (2 * (2 * top - before - after))
+        shift = (after - before) / (2 * (2 * top - before - after) or 1.0)
         azimuth = float(self._azimuths[peak]) + shift * self._step
         return min(top + shift * (after - before) / 4, 1.0), (azimuth + 180) % 360 - 180

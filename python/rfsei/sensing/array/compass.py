@@ -1,5 +1,6 @@
 """Decide whether a source's bearing can be trusted, and keep the reasons why one could not."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -9,8 +10,10 @@ from .antennas import Antennas
 from .bearings import Bearing, Manifold
 from .separation import Source
 
-# The least fit to a plane wave. Unknown phases in four channels pass the second about once in fifteen times.
+# The least fit to a plane wave. Without a calibration, a misfit may be the phases' and not an echo's.
 CALIBRATED_FIT, ASSUMED_FIT = 0.7, 0.95
+WRONG_FIT, WITNESSES = 0.85, 16  # once half of the latest directions fit this badly,
+SUSPECT_FIT = 0.997  # an array with no calibration needs this
 NOISE_ALLOWANCE = 0.4  # of a signature's doubt, which is a bound
 PRECISE = 0.02  # a doubt under which a signature says something of the antennas
 DEAF = 0.01  # of an antenna's due share of a signature
@@ -32,6 +35,7 @@ class Compass:
         self._points: Floats | None = None
         self._live: Integers = np.arange(antennas.channels)
         self._loudest = np.full(antennas.channels, np.nan)  # the most of a clear source that each antenna has had
+        self._are_wrong: dict[int, bool] = {}  # by direction
         self._notes: dict[str, str] = {}
         self.manifold: Manifold | None = None
 
@@ -69,16 +73,25 @@ class Compass:
         if self._points is not None and not self._is_void and np.ptp(self._points[live], axis=0).any():
             self.manifold = Manifold(self._points[live], calibration.gains[live] * scales if calibration else None)
 
-    def heading(self, source: Source) -> Heading:
-        is_precise = source.doubt < PRECISE
-        if is_precise:
-            shares = np.abs(source.paths[0]) ** 2 * len(self._live)
-            self._loudest[self._live] = np.fmax(self._loudest[self._live], shares)
-        bearing = _strongest_path(source, self.manifold) if self.manifold else None
+    def headings(self, sources: Sequence[Source], directions: Sequence[int]) -> list[Heading]:
+        bearings = [_strongest_path(source, self.manifold) if self.manifold else None for source in sources]
+        for source, direction, bearing in zip(sources, directions, bearings, strict=True):
+            if source.doubt < PRECISE:
+                shares = np.abs(source.paths[0]) ** 2 * len(self._live)
+                self._loudest[self._live] = np.fmax(self._loudest[self._live], shares)
+                if bearing:
+                    self._are_wrong[direction] = bearing.fit < WRONG_FIT
+        self._are_wrong = dict(list(self._are_wrong.items())[-WITNESSES:])
+        return [self._heading(*pair) for pair in zip(sources, bearings, strict=True)]
+
+    def _heading(self, source: Source, bearing: Bearing | None) -> Heading:
         if bearing is None:
             return Heading()
-        calibrated = self._antennas.calibration is not None
-        fits = bearing.fit >= (CALIBRATED_FIT if calibrated else ASSUMED_FIT) - NOISE_ALLOWANCE * source.doubt
+        is_precise, calibrated = source.doubt < PRECISE, self._antennas.calibration is not None
+        # Wrong phases can turn one direction into another, but seldom do that for all.
+        is_suspect = 0 < len(self._are_wrong) <= 2 * sum(self._are_wrong.values())
+        least = CALIBRATED_FIT if calibrated else SUSPECT_FIT if is_suspect else ASSUMED_FIT
+        fits = bearing.fit >= least - NOISE_ALLOWANCE * source.doubt
         if is_precise and not fits:
             self._notes["misfit"] = (
                 "some signals fit no single direction, and have no bearing. Echoes do that; if it is most of them, "

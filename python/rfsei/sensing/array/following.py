@@ -3,10 +3,11 @@
 import itertools
 from collections import deque
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
+from ...frozen import altered
 from ...signal import Beacon, Footprint, Receipt, Signal
 from ..looks import RETRIES
 from .parts import during, footprint
@@ -46,7 +47,7 @@ class Follower:
                 return None
         if has_company:
             self._bursts.append((part.direction, place))
-        return replace(part, signal_id=next(self._ids))
+        return altered(part, signal_id=next(self._ids))
 
     def excerpts(self, region: Signal, parts: Sequence[Signal], fills: Sequence[float]) -> list[Signal | None]:
         """Return each part as its track's next excerpt, or None if another region has that source in hand."""
@@ -67,7 +68,7 @@ class Follower:
             if not region.continues or track.misses > RETRIES * bool(track.cells):
                 last = self._tracks.pop(track.latest.signal_id).latest
                 stop = last.sample_stop if track.misses or not last.cut else max(region.sample_stop, last.sample_stop)
-                ends.append(replace(during(last, last.sample_start, stop), continues=False, cut=False))
+                ends.append(altered(during(last, last.sample_start, stop), continues=False, cut=False))
         return ends
 
     def acknowledge(self, receipt: Receipt) -> None:
@@ -82,15 +83,15 @@ class Follower:
             if self._covered_hz(region, part) >= COVERED * fill * part.bandwidth_hz:
                 return None
             start = max(part.sample_start, region.excerpt_start)
-            part = replace(during(part, start, part.sample_stop), signal_id=next(self._ids), beacons=())
+            part = altered(during(part, start, part.sample_stop), signal_id=next(self._ids), beacons=())
             track = self._tracks[part.signal_id] = _Track(region.signal_id, part)
         else:
-            part = replace(
+            part = altered(
                 during(part, track.latest.sample_start, part.sample_stop),
                 signal_id=track.latest.signal_id,
                 beacons=track.beacons if region.beacons else (),
             )
-        track.latest, track.misses = replace(part, samples=np.zeros(0, np.complex64)), 0
+        track.latest, track.misses = altered(part, samples=np.zeros(0, np.complex64)), 0
         return part
 
     def _covered_hz(self, region: Signal, part: Signal) -> float:

@@ -13,7 +13,7 @@ SIZES = (16, 512)  # of the transform
 WIDE = 4  # bins in a cell
 OVERLAP = 2  # frames overlap, so that only one in this many values is an independent snapshot
 # How many parts each set of tiles cuts the time and the band into. A signal is seen best in a tile of its own shape.
-TILINGS = ((1, 1), (1, 4), (1, 16), (1, 128), (4, 4), (8, 16), (16, 1), (128, 1))
+TILINGS = ((1, 1), (1, 4), (1, 16), (1, 128), (4, 1), (4, 4), (8, 16), (16, 1), (128, 1))
 TILE_ROWS = 128
 LEAST_SNAPSHOTS = 32  # for each antenna, in a tile
 

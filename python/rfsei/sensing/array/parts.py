@@ -1,9 +1,8 @@
 """One source's part of a region that the detector found: its outline, and then its samples."""
 
-from dataclasses import replace
-
 from ...arrays import Samples
 from ...dsp.levels import from_db, to_db
+from ...frozen import altered
 from ...signal import BRIEF_KINDS, REPORTED_KINDS, Footprint, Kind, Signal
 from ..isolation import FAINTEST_BURST, LOWEST_SNR
 from ..measurement import Measured, is_dc_spike, narrowed, refine_band, refine_time
@@ -24,16 +23,16 @@ def outline(region: Signal, source: Source, is_alone: bool, is_strongest: bool) 
     power = from_db(region.power_dbfs) if is_detected else source.density * part.bandwidth_hz / region.sample_rate
     snr = power / (source.noise * part.bandwidth_hz / region.sample_rate)
     kind = region.kind if is_detected or region.kind in BRIEF_KINDS else _lasting_kind(region, source, snr)
-    return replace(part, kind=kind, power_dbfs=to_db(power), snr_db=to_db(max(snr, LOWEST_SNR)))
+    return altered(part, kind=kind, power_dbfs=to_db(power), snr_db=to_db(max(snr, LOWEST_SNR)))
 
 
 def hidden_bursts(region: Signal, source: Source, whole: Signal) -> list[Signal]:
     """Return the outline of each burst of a source that is mostly off."""
     count = len(region.samples)
-    if source.on_samples > BURSTY * count or len(source.spans) > MOST_BURSTS:
+    if source.on_samples > BURSTY * count or len(source.spans) > MOST_BURSTS or source.density < source.noise:
         return []
     spans = [span for span in source.spans if not region.cut or span[1] < count]  # that one will come again
-    brief = replace(whole, kind="burst", continues=False, cut=False, beacons=())
+    brief = altered(whole, kind="burst", continues=False, cut=False, beacons=())
     return [during(brief, *_positions(region, *span)) for span in spans]
 
 
@@ -67,7 +66,7 @@ def filled(part: Signal, region: Signal, beam: Samples, resolution: float) -> Si
         found = refine_band(found, coarse)
         if is_dc_spike(found, coarse):
             kind = "probe" if kind == "carrier" else "fringe"
-    return replace(
+    return altered(
         during(part, found.start, found.stop),
         kind=kind,
         offset_hz=found.offset_hz,
@@ -90,7 +89,7 @@ def _within(region: Signal, source: Source, spans: list[tuple[int, int]]) -> Sig
     if source.band:
         low_hz, high_hz = (edge * region.sample_rate for edge in source.band)
         if high_hz - low_hz < MOST_OF * region.bandwidth_hz or region.is_whole_band:
-            part = replace(part, offset_hz=region.offset_hz + (low_hz + high_hz) / 2, bandwidth_hz=high_hz - low_hz)
+            part = altered(part, offset_hz=region.offset_hz + (low_hz + high_hz) / 2, bandwidth_hz=high_hz - low_hz)
         if part.bandwidth_hz > STEADY * region.input_rate:
             part = region
     if spans and (region.kind in BRIEF_KINDS or _is_steady(source)):
@@ -116,4 +115,4 @@ def _positions(region: Signal, *places: int) -> list[int]:
 
 def during(part: Signal, start: int, stop: int) -> Signal:
     time = None if part.start_time is None else part.start_time + (start - part.sample_start) / part.input_rate
-    return replace(part, sample_start=start, sample_count=stop - start, start_time=time)
+    return altered(part, sample_start=start, sample_count=stop - start, start_time=time)

@@ -135,7 +135,7 @@ class ArraySensor:
         self._watcher.end_segment()
 
     def cuts(self) -> Iterator[Cut]:
-        return (Cut(signal.signal_id, _given(signal)) for signal in self.signals())
+        return (Cut(signal.signal_id, _given(signal), is_brief=signal.kind in BRIEF_KINDS) for signal in self.signals())
 
     def signals(self) -> Iterator[Signal]:
         self._steps = self._steps or self._split_regions()

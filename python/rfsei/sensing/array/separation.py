@@ -9,7 +9,7 @@ from ...arrays import Floats, Integers, Mask, Samples
 from ..grouping import cluster
 from .bearings import Manifold
 from .grid import LEAST_SNAPSHOTS, OVERLAP, Grid
-from .signatures import Found, find_signatures
+from .signatures import Found, find_signatures, most_at_once
 from .subsets import Subsets
 from .tiles import Tiles
 
@@ -60,6 +60,7 @@ class Separation:
             covariances = np.concatenate([covariances, self._sums.sum(0)[usable] / terms[usable, None, None]])
             snapshots = np.append(snapshots, terms[usable] / OVERLAP)
             self._explain(find_signatures(Tiles(covariances, snapshots), manifold))
+        self.is_crowded = len(self._found.doubts) > most_at_once(grid.antennas)
         spectra = self._cross_spectra()
         energies = np.maximum(np.einsum("ckk->k", spectra).real, 1e-60)
         groups = _coherent_groups(np.abs(spectra).sum(0), energies)
@@ -77,7 +78,7 @@ class Separation:
     def _explain(self, found: Found) -> None:
         count, antennas = found.signatures.shape
         self._found = found
-        self._subsets = Subsets(found.signatures, count if count <= antennas else max(antennas - 1, 2))
+        self._subsets = Subsets(found.signatures, count if count <= antennas else most_at_once(antennas))
         self._choices = self._choose()
         self._sums, self._terms = self._sum_by_choice()
 
@@ -120,6 +121,9 @@ class Separation:
         used = _used_columns(energies / (found.noise * grid.terms.sum()), grid.terms.sum() / OVERLAP)
         is_member: Mask = np.any(self._subsets.members[:, group], axis=1)
         used |= _loud_columns(np.einsum("ckk->c", shared).real, self._terms @ is_member, grid.terms.max())
+        if self.is_crowded and used.any():  # mixtures of its signatures can stand for a source that was not found
+            main = max(cluster(used), key=lambda columns: energies[columns].sum())
+            used[: main.start] = used[main.stop :] = False
         has_band = bool(used.any()) and not found.is_guess
         places = np.flatnonzero(used) if has_band else np.arange(grid.columns)
         low, high = int(places[0]), int(places[-1]) + 1

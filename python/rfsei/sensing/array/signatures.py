@@ -29,6 +29,11 @@ class Found:
     is_guess: bool = False  # nothing stands out, so the one signature is only the most likely
 
 
+def most_at_once(antennas: int) -> int:
+    """Return how many sources can be counted in one tile."""
+    return max(antennas - 1, 2)
+
+
 def find_signatures(tiles: Tiles, manifold: Manifold | None) -> Found:
     search = _Search(tiles, manifold)
     for _ in range(MOST_STEPS):
@@ -78,7 +83,7 @@ class _Search:
     def _next_tile(self) -> int | None:
         tiles = self._tiles
         if len(self.signatures) and len(self._open):
-            subsets = Subsets(self.signatures, self._antennas - 1)
+            subsets = Subsets(self.signatures, most_at_once(self._antennas))
             residues = subsets.residues(tiles.signals[self._open]) / tiles.slack[self._open, None]
             too_many = subsets.sizes > tiles.ranks[self._open, None]
             unexplained = np.where(too_many, np.inf, residues).min(1) > 1
@@ -110,7 +115,7 @@ class _Search:
 
     def _plane_waves(self, basis: Samples, inside: Integers, rival_error: float) -> Samples | None:
         """Return the subspace's sources by MUSIC, if the array's model is true enough to do better that way."""
-        if not self._manifold:
+        if not self._manifold or basis.shape[1] == self._antennas:
             return None
         bearings = self._manifold.bearings(basis)
         if len(bearings) < basis.shape[1] or bearings[-1].fit < PLANE_WAVE_FIT:

@@ -1,7 +1,6 @@
 """Turn each region that the detector finds on one antenna into one Signal per direction."""
 
-from dataclasses import replace
-
+from ...frozen import altered
 from ...signal import BRIEF_KINDS, Signal
 from .channels import Channels
 from .compass import Compass
@@ -30,23 +29,25 @@ class Splitter:
         if region.kind in BRIEF_KINDS:
             chosen, hidden = self._bursts(parts, sources), []
         else:
+            # All of a busy band is too much to describe at once, and its parts are regions of their own.
+            is_rough = separation.is_crowded and region.is_whole_band
+            parts = [altered(part, kind="probe") for part in parts] if is_rough else parts
             chosen = self.follower.excerpts(region, parts, [source.fill for source in sources])
-            hidden = self._hidden_bursts(region, chosen, parts, sources)
+            hidden = [] if is_rough else self._hidden_bursts(region, chosen, parts, sources)
         own = [(index, part) for index, part in enumerate(chosen) if part]
         wanted = [index for index, _ in own]
         beams = dict(zip(wanted, separation.beams(wanted), strict=True))
-        marked = [(index, replace(part, more_beams=index != wanted[-1])) for index, part in own]
+        marked = [(index, altered(part, more_beams=index != wanted[-1])) for index, part in own]
         signals = [filled(part, region, beams[index], grid.column_width) for index, part in marked + hidden]
         return signals + self.follower.ends(region)
 
     def _outlines(self, region: Signal, sources: list[Source]) -> list[Signal]:
+        directions = self._directions.number(sources)
+        headings = self._compass.headings(sources, directions)
+        parts = (outline(region, source, len(sources) == 1, source is sources[0]) for source in sources)
         return [
-            replace(
-                outline(region, source, len(sources) == 1, source is sources[0]),
-                direction=direction,
-                **vars(self._compass.heading(source)),
-            )
-            for source, direction in zip(sources, self._directions.number(sources), strict=True)
+            altered(part, direction=direction, **vars(heading))
+            for part, direction, heading in zip(parts, directions, headings, strict=True)
         ]
 
     def _bursts(self, parts: list[Signal], sources: list[Source]) -> list[Signal | None]:

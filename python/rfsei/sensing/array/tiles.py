@@ -9,6 +9,7 @@ UNEVEN_NOISE = 0.03  # the channels' noise levels are matched no better than thi
 DYNAMIC_RANGE = 1e4  # within one tile
 CROWDED = 2.0  # a tile whose noise seems this much higher than the rest has more sources than it can show
 NOISE_QUANTILE = 0.2
+FEWEST_SNAPSHOTS = 4  # for each antenna
 WORST_DOUBT = 0.25
 ONE_ANTENNA, FAINT = 0.7, 3.0  # a faint source with this share of its power in one channel is that channel's noise
 TINY = 1e-60
@@ -31,7 +32,11 @@ class Tiles:
         ranks: Integers = ((values - means > np.maximum(means * margins, floors)) * below[::-1]).max(1)
         noises = means[each, ranks]
         self.noise = float(np.sort(noises)[int(NOISE_QUANTILE * len(noises))])
-        ranks[(ranks == antennas - 1) & (noises > CROWDED * self.noise + floors[:, 0])] = 0
+        is_crowded = noises > CROWDED * self.noise + floors[:, 0]
+        ranks[(is_crowded & (ranks == antennas - 1)) | (snapshots < FEWEST_SNAPSHOTS * antennas)] = 0
+        if antennas == 2:  # two sources leave it no noise of its own to go by, but the other tiles' will do
+            is_full = (ranks == 0) & (values[:, 1] > CROWDED**2 * self.noise + floors[:, 0])
+            ranks[is_full], noises[is_full] = antennas, self.noise
         is_lopsided = (np.abs(self.vectors[each, :, ranks - 1]) ** 2).max(1) > max(ONE_ANTENNA, 1.8 / antennas)
         self.ranks: Integers = ranks - (is_lopsided & (ranks > 0) & (values[each, ranks - 1] < FAINT * noises))
         self.powers: Floats = (values - noises[:, None]) * (below[::-1] <= self.ranks[:, None])
