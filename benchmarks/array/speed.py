@@ -12,7 +12,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 import numpy as np
-from pyargus import directionEstimation as argus
+from pyargus.directionEstimation import DOA_Capon, corr_matrix_estimate, gen_ula_scanning_vectors
 
 from gnuradio.rfsei.classify.hybrid import Analyser
 from gnuradio.rfsei.recordings import Recording, open_array, open_recording
@@ -45,13 +45,13 @@ def compare_bearings(snapshots: int, trials: int = 20) -> None:
     """Both go from samples to azimuths on a half-degree grid, with their steering vectors made beforehand."""
     rng, manifold = np.random.default_rng(0), Manifold(np.array(LINE.points))
     angles, fine = np.arange(0, 180.1, 0.5), np.arange(0, 180.01, 0.05)  # from the line's axis
-    coarse_waves, fine_waves = (argus.gen_ula_scanning_vectors(POSITIONS, each) for each in (angles, fine))
+    coarse_waves, fine_waves = (gen_ula_scanning_vectors(POSITIONS, each) for each in (angles, fine))
 
     def ours() -> list[float]:
         return sorted(found.azimuth_deg for found in manifold.of_covariance(samples.T @ samples.conj(), 2))
 
     def theirs(angles: np.ndarray = angles, waves: np.ndarray = coarse_waves) -> list[float]:
-        levels = np.abs(argus.DOA_Capon(argus.corr_matrix_estimate(samples, "fast"), waves))
+        levels = np.abs(DOA_Capon(corr_matrix_estimate(samples, "fast"), waves))
         peaks = np.flatnonzero((levels[1:-1] > levels[:-2]) & (levels[1:-1] > levels[2:])) + 1
         return sorted(90 - angles[peaks[np.argsort(-levels[peaks])[:2]]])
 

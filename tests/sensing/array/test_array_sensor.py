@@ -82,7 +82,7 @@ def test_unknown_phases_and_gains_cost_only_the_bearings(rng):
 
 
 def test_swapped_cables_lower_the_fit(rng):
-    records = scanned(shared(rng)[:, [0, 2, 1, 3]])
+    records = scanned(shared(rng)[:, [1, 0, 2, 3]])
     assert len(records) == 4
     assert min(record.azimuth_fit for record in records) < 0.8
     assert all(record.azimuth_deg is None for record in records)
