@@ -2,6 +2,7 @@
 #include <gnuradio/rfsei/fft.h>
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <mutex>
 
@@ -48,10 +49,11 @@ void fft::load(const sample* samples, size_t count, ptrdiff_t start)
     const ptrdiff_t size = d_in.size();
     const auto first = std::clamp<ptrdiff_t>(-start, 0, size);
     const auto last = std::clamp<ptrdiff_t>(ptrdiff_t(count) - start, first, size);
-    std::fill(in(), in() + first, 0);
+    // A loop that fills with complex zeros is many times slower.
+    std::memset(static_cast<void*>(in()), 0, first * sizeof(sample));
     if (last > first)
         std::copy(samples + start + first, samples + start + last, in() + first);
-    std::fill(in() + last, in() + size, 0);
+    std::memset(static_cast<void*>(in() + last), 0, (size - last) * sizeof(sample));
 }
 
 } // namespace gr::rfsei

@@ -3,6 +3,7 @@
 
 #include <gnuradio/rfsei/correlator.h>
 #include <gnuradio/rfsei/energy.h>
+#include <gnuradio/rfsei/fft.h>
 #include <gnuradio/rfsei/resampler.h>
 #include <gnuradio/rfsei/viterbi.h>
 
@@ -79,6 +80,28 @@ const binding bind_resampler([](py::module_& module) {
         array<sample> out(count);
         without_gil(count / 4,
                     [&] { rotate(samples.data(), count, frequency, out.mutable_data()); });
+        return out;
+    });
+});
+
+const binding bind_fft([](py::module_& module) {
+    module.def("transform", [](const array<sample>& rows, size_t size, bool inverse, float scale) {
+        require(rows.ndim() >= 1, "there must be an axis to transform");
+        std::vector<size_t> shape(rows.shape(), rows.shape() + rows.ndim());
+        const size_t length = std::exchange(shape.back(), size);
+        fft plan(size, inverse ? fft::inverse : fft::forward);
+        array<sample> out(shape);
+        const size_t count = out.size();
+        without_gil(count, [&] {
+            for (size_t row = 0; row < count / size; row++) {
+                plan.load(rows.data() + row * length, length, 0);
+                plan.execute();
+                std::transform(plan.out(),
+                               plan.out() + size,
+                               out.mutable_data() + row * size,
+                               [=](sample value) { return value * scale; });
+            }
+        });
         return out;
     });
 });

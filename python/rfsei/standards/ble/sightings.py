@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from functools import cached_property, reduce
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats
+from ...dsp.fourier import fft
 from ..base import Excerpt, Finding
 
 BIN_HZ = 250e3
@@ -102,7 +102,7 @@ class Lookout:
             part = samples[first : first + step]
             if len(part) % cell:
                 part = np.concatenate([part, np.zeros(-len(part) % cell, np.complex64)])
-            spectra = fft.fft(part.reshape(-1, FRAMES_PER_CELL, self._bins) * window, overwrite_x=True)
+            spectra = fft(part.reshape(-1, FRAMES_PER_CELL, self._bins) * window)
             halves = spectra.view(spectra.real.dtype)
             parts.append(np.einsum("cfb,cfb->cb", halves, halves))
         squares = np.concatenate(parts)

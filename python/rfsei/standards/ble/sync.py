@@ -6,10 +6,10 @@ from fractions import Fraction
 from functools import cache, cached_property, lru_cache
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Bits, Samples
 from ...dsp.correlator import Correlator
+from ...dsp.fourier import fft
 from ...dsp.levels import mean_power
 from ...dsp.resample import resample, shift
 from ..base import Excerpt
@@ -92,7 +92,7 @@ class Patterns:
         """Find the best pattern, fraction of a sample and frequency. The lane must hold a whole pattern."""
         length = self._conjugates.shape[1]
         span, size = slice(start, start + length), 2 << length.bit_length()
-        spectra = fft.fft(lane.phases[span] * self._conjugates, size)
+        spectra = fft(lane.phases[span] * self._conjugates, size)
         # Half a symbol rate away, a packet's mirror image would pass for it.
         reach = round(FURTHEST_OFFSET / OVERSAMPLING * size)
         spectra[:, reach:-reach] = 0

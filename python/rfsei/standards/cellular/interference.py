@@ -3,9 +3,9 @@
 import math
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Samples
+from ...dsp.fourier import fft, ifft, quick_length
 
 NOTCH_HZ = 1000  # wide enough to smooth over the lines of what a cell repeats in each frame
 TONE = 12.0  # times the passband's median level
@@ -20,13 +20,13 @@ def without_tones(carrier: Samples, rate: float, passband_hz: float) -> Samples:
         return carrier
     probes = blocks[np.linspace(0, len(blocks) - 1, PROBES).astype(int)] * np.hanning(size).astype(np.float32)
     # A tone is in every block, and the cell's own signals are not.
-    levels = np.sort(np.square(np.abs(fft.fft(probes))), 0)[PROBES // 4]
-    notched = levels > TONE * quantile(levels[np.abs(fft.fftfreq(size, 1 / rate)) < passband_hz / 2], 0.75)
+    levels = np.sort(np.square(np.abs(fft(probes))), 0)[PROBES // 4]
+    notched = levels > TONE * quantile(levels[np.abs(np.fft.fftfreq(size, 1 / rate)) < passband_hz / 2], 0.75)
     if not notched.any():
         return carrier
-    spectrum = fft.fft(carrier, fft.next_fast_len(len(carrier)))
+    spectrum = fft(carrier, quick_length(len(carrier)))
     spectrum[notched[np.rint(np.arange(len(spectrum)) * size / len(spectrum)).astype(int) % size]] = 0
-    return fft.ifft(spectrum, overwrite_x=True)[: len(carrier)]
+    return ifft(spectrum)[: len(carrier)]
 
 
 def quantile(values: Floats, share: float) -> Floats:

@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Integers, Samples
+from ...dsp.fourier import ifft
 from ...native import kernels
 
 BASE_SPACING_HZ = 15_000
@@ -80,7 +80,7 @@ def modulate(
         grid = grid * phasors(np.outer(bodies - exact, subcarriers + half_shift / 2) / size)
     spectra = np.zeros((len(grid), size), np.complex64)
     spectra[:, subcarriers] = grid
-    waves = fft.ifft(spectra, norm="ortho", overwrite_x=True)
+    waves = ifft(spectra, exponent=-0.5)
     if half_shift:
         waves *= phasors(np.arange(size) / (2 * size))
     samples = np.empty(edges[-1], np.complex64)
@@ -122,7 +122,7 @@ def subtract(
     turns = frequency_hz / numerology.rate
     spectra = np.zeros((*bodies.shape, size), np.complex64)
     spectra[..., subcarriers] = grid * _ramps(firsts - bodies, (subcarriers + half_shift / 2) / size, turns * firsts)
-    waves = fft.ifft(spectra, norm="ortho", overwrite_x=True)
+    waves = ifft(spectra, exponent=-0.5)
     waves = np.concatenate([waves, waves[..., : length - size]], -1)
     waves *= phasors((turns + half_shift / (2 * size)) * np.arange(length))
     places = firsts[..., None] + np.arange(length)

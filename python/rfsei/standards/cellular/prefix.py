@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Integers, Samples
+from ...dsp.fourier import fft, ifft
 from ...dsp.levels import mean_power
 from ...native import kernels
 from .ofdm import Numerology
@@ -37,7 +37,7 @@ class Repetition:
         mean = folded.sum() / max(count, 1)
         folded -= mean * periods
         folded[:rest] -= mean
-        self._spectrum = fft.fft(folded)
+        self._spectrum = fft(folded)
         # The prefixes recur twice in a millisecond, so the odd bins measure the noise, whatever its colour.
         reach = min(24 * numerology.pattern_symbols, period // 2) // 2 * 2
         self._noise = mean_power(self._spectrum[np.arange(1 - reach, reach, 2)].astype(complex))
@@ -49,7 +49,7 @@ class Repetition:
         share = duty * (1 - duty)
         if not (self._noise > 0 and self._energy > 0):
             return []
-        sums = fft.ifft(self._spectrum * _comb(numerology))[: len(self._spectrum) // 2]
+        sums = ifft(self._spectrum * _comb(numerology))[: len(self._spectrum) // 2]
         sizes = np.abs(sums).astype(float)
         # Taking out the mean leaves a share of each peak at every other timing.
         floor = max(np.sqrt(threshold * self._noise * share), 1.5 * duty / (1 - duty) * sizes.max())
@@ -77,4 +77,4 @@ def _comb(numerology: Numerology) -> Samples:
     mask = np.zeros(round(2 * numerology.pattern_samples), np.float32)
     for start, body in zip(numerology.starts(symbols), numerology.bodies(symbols), strict=True):
         mask[round(start) : round(body)] = 1
-    return fft.fft(mask).conj()
+    return fft(mask).conj()

@@ -7,9 +7,9 @@ from functools import lru_cache
 from itertools import chain, takewhile
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Integers, Samples
+from ...dsp.fourier import fft, ifft
 from ...dsp.resample import has_only_factors, resample
 from ..base import Excerpt
 
@@ -85,11 +85,11 @@ def snippets(excerpt: Excerpt, starts_s: Floats, width: int, offset_hz: float, r
         row[: len(edge)] *= edge
         row[len(row) - len(edge) :] *= edge[::-1]
     rows = resample(joined, excerpt.sample_rate, rate, offset_hz)[: len(starts_s) * width].reshape(-1, width)
-    spectra = fft.fft(rows, overwrite_x=True)
+    spectra = fft(rows)
     levels = np.square(np.abs(spectra)).sum(0).reshape(-1, LIMITER_GROUP).sum(1)
     ceiling = LOUDEST * np.sort(levels)[len(levels) * 2 // 3] + np.float32(1e-30)
     spectra *= np.sqrt(ceiling / np.maximum(levels, ceiling)).repeat(LIMITER_GROUP)
-    return fft.ifft(spectra, overwrite_x=True)
+    return ifft(spectra)
 
 
 @lru_cache(maxsize=256)

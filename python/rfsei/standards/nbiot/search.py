@@ -9,7 +9,6 @@ from collections.abc import Iterator
 from functools import cache
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Samples
 from ...dsp.correlator import Correlator
@@ -78,7 +77,7 @@ def locate(excerpt: Excerpt, candidate: Candidate) -> float | None:
 def _loudest_first(scores: Floats, samples: Samples, size: int) -> Floats:
     """Rank the clear scores by their bands' levels too, because a strong NPSS's skirts repeat just as it does."""
     windows = samples[: len(samples) // size * size].reshape(-1, size)[::LEVEL_STRIDE]
-    levels = fft.ifftshift(np.sqrt(kernels.frame_powers(windows, size, 1)).sum(0)).reshape(-1, BAND_STEP).sum(1)
+    levels = np.fft.ifftshift(np.sqrt(kernels.frame_powers(windows, size, 1)).sum(0)).reshape(-1, BAND_STEP).sum(1)
     levels = levels + np.roll(levels, -1) + np.roll(levels, -2) + 1e-30
     return np.minimum(scores, CLEAR) + np.maximum(scores - CLEAR, 0) * levels / levels.max()
 

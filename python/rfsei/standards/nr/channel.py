@@ -4,9 +4,9 @@ from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Samples
+from ...dsp.fourier import ifft
 from ...native import kernels
 from ..cellular.ofdm import phasors
 from . import ssb
@@ -36,7 +36,7 @@ def frequency_error(received: Samples, expected: Samples, prefix: float) -> floa
     The phase between symbols says nothing, because the transmitter turns each by an angle that depends on its
     carrier frequency (TS 38.211 5.4).
     """
-    products = fft.ifft(received, TIME_STEPS) * fft.ifft(expected, TIME_STEPS).conj()
+    products = ifft(received, TIME_STEPS) * ifft(expected, TIME_STEPS).conj()
     aligned = products.sum(1).conj() @ products
     times: Floats = (np.arange(TIME_STEPS) / TIME_STEPS + prefix / 2) % 1 - 0.5  # the window opens mid-prefix
     slope = float(aligned.imag @ times) / (float(aligned.real.mean()) * float(times @ times) + 1e-30)

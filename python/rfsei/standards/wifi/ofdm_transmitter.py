@@ -7,9 +7,9 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Bits, Floats, Integers, Samples
+from ...dsp.fourier import ifft
 from ...dsp.levels import unit_power
 from ..base import Evidence, Waveform
 from ..coding.qam import random_qam
@@ -44,7 +44,7 @@ def synthesise(sections: list[Section], width_mhz: int, oversampling: int = OVER
         grid = np.zeros((count, tones * oversampling), np.complex64)
         grid[:, np.arange(tones) - tones // 2] = section.spectra
         times = np.arange(-section.guard * scale, (section.body + 1) * scale)
-        symbols = fft.ifft(grid, norm="forward").take(times, axis=1, mode="wrap")
+        symbols = ifft(grid, exponent=0).take(times, axis=1, mode="wrap")
         tails = np.concatenate([tail, symbols[:, -scale:] * (1 - fade)])
         symbols[:, :scale] = symbols[:, :scale] * fade + tails[:-1]
         pieces.append(symbols[:, :-scale].ravel())
