@@ -11,13 +11,14 @@ endif()
 
 # Modules share types only under one tag, which names the compiler. Some distributions, such as
 # conda-forge, shorten that tag, so take it from GNU Radio's own module.
-execute_process(
-    COMMAND ${PYTHON_EXECUTABLE} -c "import pmt.pmt_python as m; print(m.__file__, end='')"
-    OUTPUT_VARIABLE gr_module RESULT_VARIABLE gr_module_missing)
-if(gr_module_missing)
-    message(FATAL_ERROR "${PYTHON_EXECUTABLE} cannot import GNU Radio. "
-                        "Set PYTHON_EXECUTABLE to the Python that can.")
+# That module is found by its place, since a wheel's build cannot import it.
+execute_process(COMMAND ${GR_CONFIG_INFO} --prefix
+                OUTPUT_VARIABLE gr_prefix OUTPUT_STRIP_TRAILING_WHITESPACE)
+file(GLOB gr_modules ${gr_prefix}/lib*/python3*/*-packages/pmt/pmt_python*.so)
+if(NOT gr_modules)
+    message(FATAL_ERROR "The GNU Radio in ${gr_prefix} has no Python modules.")
 endif()
+list(GET gr_modules 0 gr_module)
 file(STRINGS ${gr_module} gr_tag REGEX "^__pybind11_internals_v" LIMIT_COUNT 1)
 string(REGEX REPLACE "^__pybind11_internals_v[0-9]+(.*)__$" "\\1" gr_tag "${gr_tag}")
 set(GR_PYBIND_TAG PYBIND11_COMPILER_TYPE="${gr_tag}" PYBIND11_STDLIB="" PYBIND11_BUILD_ABI="")

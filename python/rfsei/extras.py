@@ -12,6 +12,8 @@ def missing_extra(error: ModuleNotFoundError) -> str:
     """Say what is missing, and the command that installs it."""
     package = (error.name or "").partition(".")[0]
     problem = f"this command needs the Python package {package}, which is not installed."
+    if package in ("gnuradio", "pmt"):
+        return "this command needs GNU Radio 3.10. Install it, then install gr-rfsei again."
     for extra, packages in EXTRAS.items():
         if package in packages:
             return f'{problem} In the gr-rfsei folder, run: pip install ".[{extra}]"'

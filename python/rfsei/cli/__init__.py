@@ -15,7 +15,7 @@ from ..extras import missing_extra
 # Each has a module of its name, with a function of that name.
 COMMANDS = (
     *("demo", "scan", "live", "capture", "survey", "report", "calibrate"),
-    *("export", "identify", "enroll", "evaluate", "study", "confusion", "doctor"),
+    *("export", "identify", "enroll", "evaluate", "study", "confusion", "companion", "doctor"),
     *("simulate scene", "simulate standards", "simulate fleet", "train emitters", "train standards"),
 )
 GROUPS = {"simulate": "Write simulated signals as labelled SigMF.", "train": "Train a model."}
