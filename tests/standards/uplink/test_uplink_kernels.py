@@ -3,12 +3,14 @@ from itertools import combinations, product
 import numpy as np
 import pytest
 from excerpts import received
+from scipy.special import gammaincc
 
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import lte, nr
 from gnuradio.rfsei.standards.uplink.pilots import EXACT_SHARE, EXACT_WORDS, delay_profile
+from gnuradio.rfsei.standards.uplink.transmissions import gamma_tail
 from gnuradio.rfsei.standards.uplink.verifier import SCREEN_THRESHOLD
 
 
@@ -85,3 +87,8 @@ def test_few_wrong_qpsk_words_pass_for_an_exact_match(rng, length):
         noisy = words + noise(rng, 10 * words.size, power).reshape(10, *words.shape)
         carried = np.sum(delay_profile(noisy, np.ones(length)).max(-1) > EXACT_SHARE) / 10
         assert 16 * (1 + carried) <= EXACT_WORDS
+
+
+@pytest.mark.parametrize(("count", "total"), [(1, 0.0), (1, 3.0), (2, 25.0), (400, 500.0), (400, 1e6)])
+def test_the_gamma_tail_matches_scipy(count, total):
+    assert gamma_tail(count, total) == pytest.approx(gammaincc(count, total), rel=1e-9, abs=0)

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import fft
 
 from ...arrays import Floats, Integers, Samples
+from ...dsp.fourier import fft
 from ...dsp.levels import mean_power
 from ...native import kernels
 from ..cellular.estimation import scatter
@@ -79,7 +79,7 @@ def delay_profile(values: Samples, sequences: Samples) -> Floats:
     """Return, along the last axis, the share of the values' energy that the sequence explains at each delay."""
     length = values.shape[-1]
     energies = _energies(values)[..., None]
-    return np.square(np.abs(fft.fft(values * sequences.conj(), DELAY_STEPS * length))) / (length * energies + 1e-30)
+    return np.square(np.abs(fft(values * sequences.conj(), DELAY_STEPS * length))) / (length * energies + 1e-30)
 
 
 def tones(rows: Samples) -> tuple[Floats, Floats]:

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
-from scipy.special import gammaincc
 
 from ...arrays import Mask, Samples
 from ...dsp.levels import mean_power
@@ -118,7 +117,7 @@ class Transmission:
             for pilot, count in zip(pilots, choices, strict=True)
         )
         count = len(pilots)
-        return count * (count + 1) * float(gammaincc(count, left))  # the factors' inverses add up to 1 over all counts
+        return count * (count + 1) * gamma_tail(count, left)  # the factors' inverses add up to 1 over all counts
 
     @property
     def _sequences(self) -> int:
@@ -148,6 +147,11 @@ def join(family: Family, grid: Samples, parity: int, pilots: Iterable[Pilot]) ->
         else:
             transmissions.append(Transmission(family, grid, parity, [pilot]))
     return transmissions
+
+
+def gamma_tail(count: int, total: float) -> float:
+    """Return the chance that so many exponential values of mean 1 add up to more than the total."""
+    return sum(math.exp(k * math.log(total) - total - math.lgamma(k + 1)) for k in range(count)) if total else 1.0
 
 
 def _leading(mask: Mask) -> int:
