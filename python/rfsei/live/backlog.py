@@ -9,7 +9,7 @@ from ..radios import Chunk
 
 # It is full at any of these.
 LONGEST_S = 2.0
-MOST_BYTES = 1 << 28
+MOST_BYTES = 1 << 29  # a second at 61.44 MS/s, which outlasts the first look at a busy band
 MOST_CHUNKS = 1 << 15
 
 HURRY_ABOVE, RELAX_BELOW = 0.5, 0.1  # shares of that
@@ -46,15 +46,15 @@ class Backlog:
         self.is_filling = False
         self._chunks: deque[Chunk] = deque()
         self._load = 0.0
-        self._is_dropping = self._is_closed = False
+        self._is_dropping = self.is_closed = False
         self._changed = threading.Condition()
 
     def put(self, chunk: Chunk, *, wait: bool = False) -> None:
         """Never block, unless told to `wait` for room, as a recording can."""
         with self._changed:
             if wait:
-                self._changed.wait_for(lambda: self._load < RELAX_BELOW or self._is_closed)
-            if self._is_closed:
+                self._changed.wait_for(lambda: self._load < RELAX_BELOW or self.is_closed)
+            if self.is_closed:
                 return
             self.counts.received += len(chunk)
             self.counts.lost += chunk.lost or 0
@@ -73,17 +73,17 @@ class Backlog:
     def close(self) -> None:
         """Take no more. The iterator ends after the chunks that are here."""
         with self._changed:
-            self._is_closed = True
+            self.is_closed = True
             self._changed.notify_all()
 
     def __iter__(self) -> Iterator[Chunk | None]:
         """Yield each chunk, and None now and then while there is none."""
-        while not self._is_closed or self._chunks:
+        while not self.is_closed or self._chunks:
             yield self._take()
 
     def _take(self) -> Chunk | None:
         with self._changed:
-            if not self._chunks and not self._is_closed:
+            if not self._chunks and not self.is_closed:
                 self._changed.wait(IDLE_S)
             if not self._chunks:
                 return None

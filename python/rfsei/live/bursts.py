@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from ..radios import Chunk
 from ..record import Record
 from ..sensing.settings import DetectorSettings
-from .backlog import LONGEST_S, MOST_BYTES
 
+LONGEST_S, MOST_BYTES = 2.0, 1 << 28  # of the stream that is held back
 MARGIN_S = 200e-6  # on each side, and a tenth of the burst, so that a later scan sees its edges and the noise
 
 

@@ -26,7 +26,7 @@ from .receiver import Receiver
 from .scanning import LiveScan
 
 LONGEST_NAME = 20  # SigMF's advice for core:label
-MOST_BURSTS = 100_000  # their metadata is then about 50 MB
+MOST_BURSTS = 100_000  # their metadata is then about 100 MB
 STEADY_SHARE = 0.98  # of a segment; a signal that fills this much has no edges in it
 
 

@@ -18,7 +18,7 @@ USB_TYPES = ("b200", "b100", "usrp1")  # the search for any other type broadcast
 ADDRESS_KEYS = ("addr", "mgmt_addr", "resource")
 DEFAULT_RATE = 23.04e6  # holds a WiFi channel or any LTE carrier
 # UHD's 16 USB frames last 1 ms at that rate, and a Python thread can be later. These fill half of Linux's allowance.
-USB_FRAMES = {"num_recv_frames": "1024"}
+BUFFERING = {"b200": {"num_recv_frames": "1024"}}
 COMMAND_LEAD_S = 0.05  # for a timed command to reach every channel before its time
 SETTLING_S = 0.005
 LOCK_PATIENCE_S = 1.0
@@ -35,7 +35,9 @@ def find_usrps(arguments: dict[str, str]) -> list[dict[str, str]]:
         )
     hints = [arguments] if "type" in arguments else [arguments | {"type": kind} for kind in USB_TYPES]
     return [
-        USB_FRAMES | found.to_dict() | hint for hint in hints for found in uhd.find(uhd.types.DeviceAddr(_spelt(hint)))
+        BUFFERING.get(hint["type"], {}) | found.to_dict() | hint
+        for hint in hints
+        for found in uhd.find(uhd.types.DeviceAddr(_spelt(hint)))
     ]
 
 
