@@ -67,7 +67,7 @@ documentation: |-
   Detects bursts and carriers, and publishes each as a PDU with its isolated samples.
 
   Connect the classifier's records back to done. The detector then limits the signals in flight and learns which
-  carriers are proved. With done unconnected, a slow classifier's queue grows without bound.
+  carriers are proved. With done unconnected, there is more work, and a slow classifier's queue grows long.
 
   Sample Rate: of the stream. An rx_rate tag must agree at the first sample, and is followed after that.
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.

@@ -18,19 +18,17 @@ from typing import Any
 
 import numpy as np
 import psutil
-from sending import Sender, final_counts, pieces, quarters_mb, sleep_until, start_live
+from sending import Sender, final_counts, pieces, quarters_mb, repeatable_scene, sleep_until, start_live
 
-from gnuradio.rfsei import open_recording
 from gnuradio.rfsei.arrays import Samples
 from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.sensing.tuning import Tuning
-from gnuradio.rfsei.simulate.demo import DURATION_S, FREQUENCY_HZ, SAMPLE_RATE, demo_scene
 
 SETTLING_S = 2.0  # the first look at a band, and the catching up after it
 DEADLINE_S = 0.1
-FLAT_MB = 50  # the backlog alone swings by 268 MB
+FLAT_MB = 50  # the backlog alone swings by 537 MB
 
 
 @dataclass
@@ -86,12 +84,7 @@ def main() -> int:
     parser.add_argument("recording", nargs="?")
     parser.add_argument("--seconds", type=float, default=20)
     arguments = parser.parse_args()
-    if arguments.recording:
-        recording = open_recording(arguments.recording)
-        rate, frequency_hz = recording.sample_rate, recording.segments[0].frequency_hz or FREQUENCY_HZ
-        scene = recording.read(0, round(DURATION_S * rate))
-    else:
-        scene, rate, frequency_hz = demo_scene(1).astype(np.complex64), SAMPLE_RATE, FREQUENCY_HZ
+    scene, rate, frequency_hz = repeatable_scene(arguments.recording)
     most = capacity(scene, rate, frequency_hz)
     print(f"capacity: {most / 1e6:.1f} MS/s, {most / rate:.2f}x real time", flush=True)
 

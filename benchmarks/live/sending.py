@@ -13,6 +13,8 @@ import pmt
 import zmq
 
 from gnuradio.rfsei.arrays import Samples
+from gnuradio.rfsei.recordings import open_recording
+from gnuradio.rfsei.simulate.demo import DURATION_S, FREQUENCY_HZ, SAMPLE_RATE, demo_scene
 
 MESSAGE_SAMPLES = 1 << 16
 
@@ -45,6 +47,15 @@ class Sender:
 
     def send_bytes(self, message: bytes) -> None:
         self._socket.send(message, copy=False)
+
+
+def repeatable_scene(path: str | None) -> tuple[Samples, float, float]:
+    """Return the first 40 ms of a recording, or else the demo's band, with its rate and frequency."""
+    if path is None:
+        return demo_scene(1).astype(np.complex64), SAMPLE_RATE, FREQUENCY_HZ
+    recording = open_recording(path)
+    rate = recording.sample_rate
+    return recording.read(0, round(DURATION_S * rate)), rate, recording.segments[0].frequency_hz or FREQUENCY_HZ
 
 
 def pieces(scene: Samples, size: int = MESSAGE_SAMPLES) -> Iterator[Samples]:

@@ -5,6 +5,7 @@ usage: ./run python benchmarks/live/soak.py [MINUTES]
 It fails if memory grows, if a sample or a bad message goes uncounted, or if the packets stop being proved.
 """
 
+import ctypes
 import sys
 import time
 from collections import Counter
@@ -54,6 +55,18 @@ class Flowgraph(gr.top_block):
             block._post(pmt.intern(port), pmt.PMT_T if port == "done" else bad)
 
 
+def allocated_bytes() -> int:
+    """What this process holds. Its resident size also counts what glibc keeps after a backlog has drained."""
+
+    class Usage(ctypes.Structure):  # struct mallinfo2
+        _fields_ = (("values", ctypes.c_size_t * 10),)
+
+    mallinfo2 = ctypes.CDLL(None).mallinfo2
+    mallinfo2.restype = Usage
+    values = mallinfo2().values
+    return values[4] + values[7]  # mapped, and in use on the heaps
+
+
 def main() -> int:
     duration_s = 60 * float(sys.argv[1]) if sys.argv[1:] else 1800
     sender, scenes = Sender(), {rate: scene(rate) for rate in RATES}
@@ -62,8 +75,12 @@ def main() -> int:
     sender.await_subscriber()
     flowgraph.start()
 
-    processes = {"rfsei live": psutil.Process(live.pid), "flowgraph": psutil.Process()}
-    sizes: dict[str, list[int]] = {name: [] for name in processes}
+    gauges = {
+        "rfsei live, resident": lambda: psutil.Process(live.pid).memory_info().rss,
+        "flowgraph, resident": lambda: psutil.Process().memory_info().rss,
+        "flowgraph, allocated": allocated_bytes,
+    }
+    sizes: dict[str, list[int]] = {name: [] for name in gauges}
     began, date, breaks, skipped_s = time.monotonic(), int(time.time()), round(duration_s / BREAK_S / SLOWNESS), 0.0
     per_break = round(BREAK_S / PIECE_S)
     for turn in range(breaks):
@@ -75,8 +92,8 @@ def main() -> int:
             sender.send(piece)
             flowgraph.post_bad_pdus()
         sender.send_bytes(b"not samples")
-        for name, process in processes.items():
-            sizes[name].append(process.memory_info().rss)
+        for name, gauge in gauges.items():
+            sizes[name].append(gauge())
 
     counts = final_counts(live)
     flowgraph.stop()

@@ -76,6 +76,21 @@ def test_stopping_delivers_the_last_packet_and_closes_the_carriers(chain, lossle
     assert sorted(record.label for record in records) == ["ble", "ble", "unknown"]
 
 
+@pytest.mark.parametrize("done", [True, False])
+def test_a_slow_record_sink_holds_up_the_stream_and_its_queue_stays_short(done, rng, monkeypatch):
+    monkeypatch.setattr("gnuradio.rfsei.blocks.stream_input.MOST_QUEUED", 2)
+    flowgraph, _ = wire(stream(bursts(rng, 60, 0.02)), *(chain := CHAINS["detector"]()), done=done)
+    queued = []
+
+    def slow(record):
+        time.sleep(0.02)
+        queued.append(sink.nmsgs(pmt.intern("records")))
+
+    flowgraph.msg_connect(chain[1], "records", sink := rfsei.record_sink(slow), "records")
+    run(flowgraph)
+    assert (len(queued), max(queued) < 20) == (60, True)
+
+
 def test_a_hundred_starts_and_stops_neither_hang_nor_crash(rng):
     source, found = stream(bursts(rng, 2), repeat=True), 0
     for turn in range(100):

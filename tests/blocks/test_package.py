@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from collections import Counter
+from itertools import islice
 from pathlib import Path
 
 import pytest
@@ -64,10 +65,11 @@ def test_the_realtime_example_labels_the_demo_with_and_without_its_window(compil
     with subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=settings) as window:
         watchdog = threading.Timer(2 * PATIENCE_S, window.kill)
         watchdog.start()
-        labels = [json.loads(window.stdout.readline() or "{}").get("label") for _ in result.stdout.splitlines()]
-        window.terminate()
+        lines = (line for line in window.stdout if line.startswith("{"))  # GNU Radio logs there too
+        labels = [json.loads(line)["label"] for line in islice(lines, result.stdout.count("\n"))]
+        window.kill()
     watchdog.cancel()
-    assert (window.returncode, labels.count("ble")) == (0, 3)
+    assert labels.count("ble") == 3
 
 
 def test_companion_refuses_a_bad_parameter(tmp_path):

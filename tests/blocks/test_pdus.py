@@ -1,5 +1,7 @@
 """The keys and types of gr-pdu_utils and gr-fhss_utils, and messages that are not what they should be."""
 
+from dataclasses import replace
+
 import numpy as np
 import pmt
 import pytest
@@ -7,6 +9,7 @@ from flowgraphs import RATE, answers, ble_packet, packets, run, stored, stream, 
 from gnuradio import blocks, rfsei
 from scenes import white
 
+from gnuradio.rfsei.blocks.pdus import receipt_from_pdu, signal_from_pdu
 from gnuradio.rfsei.dsp.resample import resample
 
 TIME = pmt.make_tuple(pmt.from_uint64(1_800_000_000), pmt.from_double(0.25))
@@ -66,6 +69,18 @@ def test_keys_have_the_types_and_units_of_other_modules(which, published):
     assert meta["time"] == (1_800_000_000, pytest.approx(0.255, abs=1e-4))
     if which == "signal":
         assert pmt.length(pmt.cdr(message)) / meta["sample_rate"] == pytest.approx(meta["duration"], rel=0.01)
+
+
+def test_a_record_survives_another_process_and_an_earlier_version(published):
+    copied = pmt.deserialize_str(pmt.serialize_str(published["record"]))
+    record = rfsei.record_from_pdu(copied)
+    (expected,) = rfsei.scan_samples(packets(np.random.default_rng(0), [0.005], 0.01), RATE, 2_401_000_001)
+    assert (replace(record, time=None), record.time[:22]) == (expected, "2027-01-15T08:00:00.25")
+    older = pmt.cons(pmt.dict_delete(pmt.car(copied), pmt.intern("azimuth_fit")), pmt.cdr(copied))
+    assert rfsei.record_from_pdu(older) == record
+    assert receipt_from_pdu(copied).packets[0].sample_start == record.sample_start
+    signal = signal_from_pdu(pmt.deserialize_str(pmt.serialize_str(published["signal"])))
+    assert (signal.kind, signal.beacons) == ("burst", ())
 
 
 @pytest.mark.parametrize("scored", [False, True])

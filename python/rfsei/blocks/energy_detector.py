@@ -1,6 +1,7 @@
 """Stream in, isolated signals out."""
 
 from collections import deque
+from typing import TYPE_CHECKING
 
 from gnuradio import gr
 
@@ -14,13 +15,16 @@ from .message_input import MessageInput
 from .pdus import DONE, SIGNALS, glue, receipt_from_pdu, signal_to_pdu
 from .settings import Detecting
 
+if TYPE_CHECKING:
+    from ..sensing.array.sensor import ArraySensor
+
 LIVE_IN_FLIGHT = 512  # a busy epoch sends its hundreds of bursts all at once
 
 
 class SignalOutput(Detecting, MessageInput):
     """Publishes a sensor's signals, and gives it their receipts."""
 
-    def _drive(self, sensor: Sensor) -> None:
+    def _drive(self, sensor: "Sensor | ArraySensor") -> None:
         self._sensor = sensor
         self._receipts: deque[Receipt] = deque()  # the sensor may be in use on another thread
         self.message_port_register_out(SIGNALS)

@@ -30,9 +30,12 @@ class MessageInput(Block):
 
     def _handle_queued(self) -> None:
         while self._port is not None and (pdu := self.delete_head_nowait(self._port)) is not None:
-            self.handle_message(pdu)
+            self._handle(pdu)
 
     def handle_message(self, pdu: Pdu) -> None:
+        self._handle(pdu)
+
+    def _handle(self, pdu: Pdu) -> None:
         if self.error:
             self._fail(self.error)  # again, for senders that had not started when it happened
             return

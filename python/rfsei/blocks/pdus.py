@@ -16,6 +16,7 @@ from ..arrays import Samples
 from ..dsp.levels import mean_power, to_db
 from ..errors import require_choice, require_range
 from ..native import load_extension
+from ..radios.timeline import LATEST_DATE_S
 from ..record import Record, iso_time
 from ..recordings.segments import MAX_FREQUENCY_HZ
 from ..sensing.settings import RATES
@@ -29,7 +30,10 @@ Port = Any
 SIGNALS, RECORDS, DONE = map(pmt.intern, ("signals", "records", "done"))
 NO_SAMPLES = np.zeros(0, np.complex64)
 LAST_POSITION = 1 << 62
-LATEST_TIME_S = 5e10  # within the years that a datetime holds
+MOST_UNREAD = 1024
+
+# Parsing a record costs more than making its PDU, so the first reader in this process is spared it.
+_unread: dict[int, tuple[Pdu, Record]] = {}
 
 
 def signal_to_pdu(signal: Signal) -> Pdu:
@@ -42,7 +46,9 @@ def signal_to_pdu(signal: Signal) -> Pdu:
         "duration": (signal.excerpt_stop - signal.excerpt_start) / signal.input_rate,
         **_peer_band(signal),
     }
-    return glue.to_pdu({**ours, **peers, "time": _time_tuple(signal.start_time)}, signal.samples)
+    return glue.to_pdu(
+        {**ours, **peers, "beacons": _or_nil(signal.beacons), "time": _time_tuple(signal.start_time)}, signal.samples
+    )
 
 
 def signal_from_pdu(pdu: Pdu, position: int = 0) -> Signal:
@@ -51,7 +57,8 @@ def signal_from_pdu(pdu: Pdu, position: int = 0) -> Signal:
     if "signal_id" not in meta:
         meta = _foreign_burst(meta, samples, position)
     time = meta.get("time")
-    signal = Signal(**_arguments(Signal, meta | {"samples": samples, "start_time": time and sum(time)}))
+    meta |= {"samples": samples, "start_time": time and sum(time), "beacons": meta.get("beacons") or ()}
+    signal = Signal(**_arguments(Signal, meta))
     _check_signal(signal)
     return signal
 
@@ -71,14 +78,14 @@ def _check_signal(signal: Signal) -> None:
     _check_place(signal)
     for name in ("signal_id", "excerpt_start", "excerpt_stop"):
         require_range(name, index(getattr(signal, name)), 0, LAST_POSITION)
-    require_range("time", signal.start_time or 0, -LATEST_TIME_S, LATEST_TIME_S)
+    require_range("time", signal.start_time or 0, -LATEST_DATE_S, LATEST_DATE_S)
     require_range("sample_rate", signal.sample_rate, math.ulp(0), RATES[1])
     require_range("input_rate", signal.input_rate, *RATES)
     if not math.isfinite(mean_power(signal.samples) + sum(dict(signal.scores or {}).values())):
         raise ValueError("it holds NaN or infinity")
     if not len(signal.samples) and signal.kind in BRIEF_KINDS:
         raise ValueError("it holds no samples")
-    _check_beacons(getattr(signal, "beacons", ()))
+    _check_beacons(signal.beacons)
 
 
 def _check_beacons(beacons: Iterable[tuple[str, float | None]]) -> None:
@@ -134,12 +141,18 @@ def record_to_pdu(record: Record, rate: float, receipt: Receipt | None = None) -
     }
     moment = datetime.fromisoformat(record.time) if record.time else None
     time = moment and (np.uint64(moment.replace(microsecond=0).timestamp()), moment.microsecond / 1e6)
-    extra = {"receipt": astuple(receipt)} if receipt else {}
-    return glue.to_pdu({**record.to_dict(), **peers, "time": time, **extra}, NO_SAMPLES)
+    extra = {"receipt": _receipt_tuple(receipt)} if receipt else {}
+    pdu = glue.to_pdu({**record.to_dict(), **peers, "time": time, **extra}, NO_SAMPLES)
+    if len(_unread) >= MOST_UNREAD:
+        _unread.clear()
+    _unread[id(pdu)] = pdu, record
+    return pdu
 
 
 def record_from_pdu(pdu: Pdu) -> Record:
     """Return the record in a `records` message."""
+    if known := _unread.pop(id(pdu), None):
+        return known[1]
     meta, _ = glue.from_pdu(pdu)
     time = meta["time"] and iso_time(datetime.fromtimestamp(meta["time"][0], UTC) + timedelta(seconds=meta["time"][1]))
     record = Record(**_arguments(Record, meta | {"time": time, "evidence": meta["evidence"] or {}}))
@@ -148,7 +161,7 @@ def record_from_pdu(pdu: Pdu) -> Record:
 
 
 def receipt_to_pdu(receipt: Receipt) -> Pdu:
-    return glue.to_pdu({"receipt": astuple(receipt)}, NO_SAMPLES)
+    return glue.to_pdu({"receipt": _receipt_tuple(receipt)}, NO_SAMPLES)
 
 
 def receipt_from_pdu(pdu: Pdu) -> Receipt | None:
@@ -156,9 +169,19 @@ def receipt_from_pdu(pdu: Pdu) -> Receipt | None:
     meta, _ = glue.from_pdu(pdu)
     if "receipt" not in meta:
         return None
-    signal_id, cells, packets, promising, *beacons = meta["receipt"]
-    _check_beacons(*beacons or [()])
-    return Receipt(signal_id, tuple(starmap(Footprint, cells)), tuple(starmap(Footprint, packets)), promising, *beacons)
+    signal_id, cells, packets, promising, beacons = (*meta["receipt"], None)[:5]  # version 0.1 had no beacons
+    _check_beacons(beacons or ())
+    cells, packets = (tuple(starmap(Footprint, places or ())) for places in (cells, packets))
+    return Receipt(signal_id, cells, packets, promising, beacons or ())
+
+
+def _receipt_tuple(receipt: Receipt) -> tuple[Any, ...]:
+    return tuple(map(_or_nil, astuple(receipt)))
+
+
+def _or_nil(value: Any) -> Any:
+    """GNU Radio cannot deserialise an empty tuple, so a PDU that held one could not go to another process."""
+    return None if value == () else value
 
 
 def _peer_band(place: Signal | Record) -> dict[str, float]:

@@ -1,14 +1,15 @@
 """Records in; JSON lines or calls to a function out."""
 
+import sys
 from collections.abc import Callable
 
 from ..record import UNKNOWN, Record
 from .message_input import MessageInput
-from .pdus import RECORDS, record_from_pdu
+from .pdus import RECORDS, Pdu, record_from_pdu
 
 
 def print_json(record: Record) -> None:
-    print(record.to_json(), flush=True)
+    sys.stdout.write(record.to_json() + "\n")
 
 
 class record_sink(MessageInput):
@@ -28,6 +29,17 @@ class record_sink(MessageInput):
         self._unknown = unknown
         self._states = ("open", "closed") if announcements else ("closed",)
         self._listen(RECORDS, record_from_pdu, self._deliver)
+
+    def handle_message(self, pdu: Pdu) -> None:
+        """Take all that are waiting, since each call from the scheduler must win back Python's lock."""
+        super().handle_message(pdu)
+        self._handle_queued()
+
+    def _handle_queued(self) -> None:
+        super()._handle_queued()
+        if self._callback is print_json and not self.error:
+            with self._guard():
+                sys.stdout.flush()
 
     def _deliver(self, record: Record) -> None:
         if record.state in self._states and (self._unknown or record.label != UNKNOWN):

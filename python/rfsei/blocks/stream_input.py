@@ -22,6 +22,7 @@ from .block import PAUSE_S, WORK_DONE, Block
 from .pdus import glue
 
 BUFFER_SAMPLES = 1 << 19
+MOST_QUEUED = 1024  # messages at any one receiver; GNU Radio sets no bound
 STOP_PATIENCE_S = 10.0  # for answers from other modules' blocks, which may have stopped
 SYSTEM = pmt.intern("system")
 NOT_DONE = pmt.cons(pmt.intern("done"), pmt.from_long(0))  # every block takes this on SYSTEM, and carries on
@@ -128,7 +129,7 @@ class StreamInput(Block):
         self.set_relative_rate(1, BUFFER_SAMPLES)
 
     def _work(self, inputs: list[Samples]) -> int:
-        if self._lossless and not self._is_ready():
+        if self._lossless and (not self._is_ready() or self._is_congested()):
             return self._pause()
         count = min(map(len, inputs))
         if len(inputs[0]) > 1:
@@ -166,6 +167,10 @@ class StreamInput(Block):
         self._delivered = True
         while not all(block._delivered for block in self._fellow_senders() if isinstance(block, StreamInput)):
             yield True
+
+    def _is_congested(self) -> bool:
+        connections = glue.downstream(self.gateway)
+        return any(block.nmsgs(port) > MOST_QUEUED and glue.is_queued(block, port) for block, port in connections)
 
     def _pause(self) -> int:
         """Give way to the scheduler, which delivers this block's messages between calls."""
@@ -224,6 +229,8 @@ class StreamInput(Block):
     def _work_through_backlog(self) -> None:
         with self._guard():
             for chunk in self._backlog:
+                while not self._backlog.is_closed and self._is_congested():
+                    time.sleep(PAUSE_S)
                 while self._wait_until_ready() and chunk:
                     chunk = chunk.after(self._offer(chunk))
             self._conclude()

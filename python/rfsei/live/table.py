@@ -83,11 +83,6 @@ class RunningTable:
 
 def _cells(row: _Row, now: float) -> list[str | Text]:
     record, silent_s = row.latest, row.silent_s(now)
-    extras = [
-        details(record, PER_PACKET),
-        record.emitter and name_of(record.emitter),
-        bearing(record),
-    ]
     return [
         "now" if silent_s < 1 else f"{silent_s:.0f} s ago" if silent_s < 100 else f"{silent_s / 60:.0f} min ago",
         centre(record),
@@ -96,7 +91,7 @@ def _cells(row: _Row, now: float) -> list[str | Text]:
         f"{row.count:,}",
         Text(name_of(record.label), "dim" if record.label == UNKNOWN else "bold green"),
         record.proof or "",
-        Text(", ".join(filter(None, extras)), no_wrap=True),
+        Text(", ".join(filter(None, (bearing(record), details(record, PER_PACKET)))), no_wrap=True),
     ]
 
 

@@ -28,13 +28,20 @@ class WaterfallWidget(QWidget):
         super().__init__()
         self._waterfall = waterfall
         self._held: View | None = None
+        self._drawn_changes = 0
         self.setSizePolicy(QSizePolicy.Expanding, QSizePolicy.Expanding)
         self.setMinimumSize(QSize(400, 260))
-        self._timer = QTimer(self, timeout=self.update, interval=REFRESH_MS)
+        self._timer = QTimer(self, timeout=self._refresh, interval=REFRESH_MS)
         self._timer.start()
 
     def mousePressEvent(self, event: Any) -> None:  # noqa: N802
         self._held = None if self._held else self._waterfall.view()
+        self.update()
+
+    def _refresh(self) -> None:
+        if not self._held and self._drawn_changes != self._waterfall.changes:
+            self._drawn_changes = self._waterfall.changes
+            self.update()
 
     def paintEvent(self, event: Any) -> None:  # noqa: N802
         view = self._held or self._waterfall.view()
@@ -122,5 +129,5 @@ def _colour(record: Record) -> QColor:
 
 
 def _caption(record: Record) -> str:
-    evidence = details(record).partition(",")[0] if record.label != UNKNOWN else ""
+    evidence = details(record).partition(",")[0] if record.proof else ""
     return " ".join(filter(None, (name_of(record.label), evidence, record.emitter and name_of(record.emitter))))
