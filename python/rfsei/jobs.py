@@ -5,7 +5,7 @@ import os
 import signal
 import threading
 from collections.abc import Iterator
-from concurrent.futures import BrokenExecutor, Executor, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, CancelledError, Executor, ProcessPoolExecutor
 from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from multiprocessing.connection import Connection
@@ -63,5 +63,7 @@ def _cluster(address: str) -> Iterator[Executor]:
     with client:
         try:
             yield client.get_executor(pure=False)
+        except CancelledError as error:
+            raise RfseiError(f"{address}: the scheduler went away. Start it again, and repeat the command.") from error
         except dask.KilledWorker as error:
             raise RfseiError("one job killed several workers in turn. Give them more memory.") from error

@@ -103,3 +103,28 @@ def test_a_study_refuses_what_it_cannot_do_before_it_trains(resumed, rfsei, tmp_
     assert "is not a study" in rfsei("study", TINY, "--out", tmp_path).err
     (folder / "study.json").write_text(json.dumps({"format_version": 2}))
     assert "format 2" in rfsei("study", TINY, "--out", folder).err
+
+
+def test_a_failing_cell_is_named_and_the_others_are_kept(tmp_path):
+    spec = (
+        TINY.read_text()
+        .replace('"cldnn", "default"', '"net.py:absent", "default"')
+        .replace("[25, 35], [-10, 40]", "[0, 9]")
+    )
+    (tmp_path / "s.toml").write_text(spec)
+    (tmp_path / "net.py").touch()
+    outcome = run("study", tmp_path / "s.toml", "--out", tmp_path / "study", "--jobs", 1)
+    assert "1 cell(s) failed, and the others are kept. The first was 'net.py:absent'" in outcome.stderr
+    assert (outcome.returncode, len(list(tmp_path.glob("study/tables/default-*.csv")))) == (1, 1)
+
+
+def test_spread_scans_print_what_a_plain_scan_does(cluster, rfsei, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for seed in range(3):
+        options = ("--classes", "ble", "--rate", "8M", "--duration", 0.01, "--seed", seed)
+        assert rfsei("simulate", "scene", "--out", f"scene{seed}", *options).status == 0
+    scan = ("scan", "--json", *(f"scene{seed}.sigmf-meta" for seed in (2, 0, 1)))
+    plain = rfsei(*scan).records
+    assert len({record["recording"] for record in plain}) == 3
+    assert rfsei(*scan, "--jobs", 2).records == plain
+    assert rfsei(*scan, "--scheduler", cluster.scheduler.address).records == plain

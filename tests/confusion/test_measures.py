@@ -7,6 +7,7 @@ from scipy import stats
 
 from gnuradio.rfsei.confusion import accuracy, analyse, confusion_cube, error_entropy, even_entropy, gradient, rates
 from gnuradio.rfsei.confusion.intervals import burst_interval, independent_interval
+from gnuradio.rfsei.errors import RfseiError
 
 
 def cube_of(counts, values):
@@ -96,6 +97,15 @@ def test_aggregated_rows_stay_out_of_the_cube(rng):
     (analysis,) = analyse(pd.concat([whole, single]))
     assert analysis.cube.sum() == len(single)
     assert analysis.by_frames.query("frames == 20")["accuracy"].tolist() == [1] * 7
+
+
+def test_frames_can_be_the_variable_and_alone_mean_nothing(rng):
+    table = predictions(rng, 4).assign(frames=lambda t: t.burst + 1)
+    assert analyse(table)[0].cube.sum() == len(table)
+    ruled = table.assign(rule=np.where(table.frames == 1, "frame", "sum"))
+    assert analyse(ruled, "frames")[0].values == [*range(1, 13)]
+    with pytest.raises(RfseiError, match="mixes the rules"):
+        analyse(pd.concat([ruled, ruled.assign(rule="vote")]), "frames")
 
 
 def test_corrections_gain_what_was_planted_and_nothing_from_noise(rng):

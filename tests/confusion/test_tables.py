@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from gnuradio.rfsei.confusion import analyse, confusion_cube
+from gnuradio.rfsei.confusion.findings import findings
 from gnuradio.rfsei.errors import RfseiError
 
 CLEAN = "true,predicted,snr_db\n1,1,-2.5\n2,1,-2.5\n10,2,-2.5\n1,1,10\n2,2,10\n10,1,10\n"
@@ -45,6 +46,12 @@ def test_names_that_look_like_something_else_stay_apart(saved):
     names = ["NA", "None", "nan", "007", "7", "1.10", "1.1", "True", "true"]
     cube = confusion_cube(saved("true,predicted,snr_db\n" + "".join(f"{name},{name},0\n" for name in names)))
     assert sorted(cube["true"].values) == sorted(names)
+
+
+def test_other_encodings_of_a_name_are_joined_and_other_spellings_pointed_out(saved):
+    (analysis,) = analyse(saved("true,predicted,snr_db\nZo\xeb 1,Zoe\u0308\xa01,0\nLTE,lte,0\n"))
+    assert analysis.classes == ["LTE", "lte", "Zoë 1"]
+    assert findings(analysis)[0].startswith("'LTE' and 'lte' are counted as two")
 
 
 @pytest.mark.parametrize(

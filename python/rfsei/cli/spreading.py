@@ -1,9 +1,9 @@
 """Scanning many recordings in other processes, each as a job."""
 
+from collections import deque
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
 from dataclasses import dataclass
-from functools import partial
 from pathlib import Path
 
 from ..errors import RfseiError
@@ -36,8 +36,8 @@ def spread(
 ) -> Iterator[Callable[[Recording], FinishedScan]]:
     """Give a function that waits for each recording's scan, in the order of `paths`. The functions must pickle."""
     with executor(jobs, scheduler) as workers:
-        scans = workers.map(partial(_scan, Path.cwd(), open_one, start), paths)
-        yield lambda recording: next(scans)
+        scans = deque(workers.submit(_scan, Path.cwd(), open_one, start, path) for path in paths)
+        yield lambda recording: scans.popleft().result()
 
 
 def _scan(folder: Path, open_one: Opener, start: Starter, path: str) -> FinishedScan:

@@ -45,6 +45,11 @@ class Analysis:
     def numeric(self) -> bool:
         return not isinstance(self.values[0], str)
 
+    @property
+    def logarithmic(self) -> bool:
+        """Whether the values are better drawn so, as training sizes are."""
+        return self.numeric and not self.over.endswith("_db") and 0 < 30 * self.values[0] <= self.values[-1]
+
     @cached_property
     def rates(self) -> xr.DataArray:
         return measures.rates(self.cube)

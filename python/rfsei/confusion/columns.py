@@ -1,6 +1,7 @@
 """Turning a column's cells into names and numbers. The work is per distinct cell, however long the table."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, NoReturn
@@ -31,7 +32,7 @@ class Column:
     def of(name: str, cells: pd.Series) -> "Column":
         """As trimmed text. A missing cell is empty."""
         categorical = cells.astype("category").array
-        levels = [unguard(str(level).strip()) for level in categorical.categories.tolist()]
+        levels = [_text(level) for level in categorical.categories.tolist()]
         codes = categorical.codes
         if (codes < 0).any():
             codes, levels = np.where(codes < 0, len(levels), codes.astype(np.int32)), [*levels, ""]
@@ -108,6 +109,12 @@ def whole_numbers(column: Column) -> Column:
         return int(number)
 
     return column.map(whole)
+
+
+def _text(cell: object) -> str:
+    """What looks the same is the same, however its accents and spaces are encoded."""
+    text = str(cell).strip()
+    return unguard(text if text.isascii() else unicodedata.normalize("NFC", text).replace("\N{NO-BREAK SPACE}", " "))
 
 
 def _number(text: str) -> float | None:

@@ -95,6 +95,9 @@ def _curves(analyses: Sequence[Analysis]) -> Figure:
     titles += ["Error entropy (dashed: if even)", "Predictions of the top tenth\n(dashed: if faultless)"]
     for panel, title in zip(axes.flat, titles, strict=True):
         panel.set(xlabel=wording.variable(first.over), ylabel=title)
+        if all(one.logarithmic for one in analyses):
+            panel.set_xscale("log")
+            panel.xaxis.set_major_formatter("{x:,g}")
         panel.spines[["top", "right"]].set_visible(False)
         panel.yaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
         if panel is not entropy:

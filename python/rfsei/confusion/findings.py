@@ -1,5 +1,6 @@
 """A few plain sentences that say what was found."""
 
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 
@@ -16,7 +17,7 @@ LONGEST_MODEL = 60
 
 
 def findings(analysis: Analysis) -> list[str]:
-    tellers = (_accuracy, _collapse, _attractors, _veins, _entropy, _aggregation, _corrections)
+    tellers = (_spellings, _accuracy, _collapse, _attractors, _veins, _entropy, _aggregation, _corrections)
     return [sentence for tell in tellers if (sentence := tell(analysis))]
 
 
@@ -56,6 +57,16 @@ def _at(analysis: Analysis, scores: pd.Series) -> tuple[pd.Series, str]:
     """The row with the highest score, and where it is."""
     row = analysis.curves.loc[scores.idxmax()]
     return row, place(analysis.over, row["value"])
+
+
+def _spellings(analysis: Analysis) -> str:
+    seen: dict[str, str] = {}
+    for name in analysis.classes:
+        if (other := seen.setdefault(unicodedata.normalize("NFKC", name).casefold().rstrip("."), name)) != name:
+            return (
+                f"{short(other)!r} and {short(name)!r} are counted as two classes. If they are one, spell them alike."
+            )
+    return ""
 
 
 def _accuracy(analysis: Analysis) -> str:

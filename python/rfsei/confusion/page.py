@@ -64,6 +64,7 @@ def _drawn(analysis: Analysis) -> dict[str, Any]:
             side: classes.get_indexer(analysis.veins[side][:ROWS_SHOWN]).tolist() for side in ("true", "predicted")
         },
         "numeric": analysis.numeric,
+        "logarithmic": analysis.logarithmic,
         "values": analysis.values if analysis.numeric else [figure_text(name) for name in analysis.values],
         "valueLabels": [figure_text(wording.value_text(value)) for value in analysis.values],
         "places": [wording.place(analysis.over, value) for value in analysis.values],

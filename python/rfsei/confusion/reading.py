@@ -3,8 +3,10 @@
 import csv
 import itertools
 import re
+import stat
 import warnings
 from collections.abc import Collection
+from pathlib import Path
 
 import pandas as pd
 
@@ -24,7 +26,9 @@ def column_key(heading: object) -> str:
 def read_table(path: PathLike, wanted: Collection[str]) -> pd.DataFrame:
     """Read the `wanted` columns as categories of text, exactly as they are spelt. The index is the line number."""
     try:
-        with open(path, encoding="utf-8-sig") as text:  # noqa: PTH123
+        if not stat.S_ISREG(Path(path).stat().st_mode):  # a pipe could not be read twice
+            raise RfseiError("is not a regular file. Give the path of a CSV file.")
+        with Path(path).open(encoding="utf-8-sig") as text:
             lines = list(itertools.islice(iter(lambda: text.readline(LONGEST_HEADER), ""), LINES_SEARCHED))
         above, separator, headings = _find_header(lines, wanted)
         with warnings.catch_warnings():

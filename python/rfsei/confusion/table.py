@@ -62,6 +62,10 @@ def load(source: Source, over: str, by: str | None, where: Where | None, step: f
     wanted = {*roles.values(), *required}
     found = _columns(source if isinstance(source, pd.DataFrame) else read_table(source, wanted), wanted, required)
     found = _chosen_rows(found, conditions)
+    if "rule" in roles and over == "frames" and "rule" in found:
+        _check_rules(found["frames"], found["rule"])
+    if over == "frames" or not {"frames", "rule"} <= {*found}:  # alone, either may mean something else
+        roles = {role: name for role, name in roles.items() if role not in ("frames", "rule")}
     table = Table(over, {role: _parsed(role, found[name]) for role, name in roles.items() if name in found})
     if step is not None:
         table.columns["value"] = _rounded(found[over], step)
@@ -122,10 +126,13 @@ def _rounded(column: Column, step: float) -> Column:
 def _check(table: Table) -> None:
     columns = table.columns
     classes = len({*columns["true"].levels, *columns["predicted"].levels})
-    values, models = (len(set(columns[role].levels)) if role in columns else 1 for role in ("value", "model"))
+    values, models, frames, rules = (
+        len(set(columns[role].levels)) if role in columns else 1 for role in ("value", "model", "frames", "rule")
+    )
     for size, most, what, remedy in (
         (classes, MOST_CLASSES, "classes", "Check that true and predicted hold class names, not scores."),
         (values, MOST_VALUES, f"values of {table.over}", "Round them with --step."),
+        (frames * rules, MOST_VALUES, "kinds of frames and rule", "Choose some with --where."),
         (models, MOST_MODELS, "models", "Choose some with --where."),
         (classes**2 * values * models, MOST_CELLS, "cells in its cubes", "Take fewer with --where or --step."),
     ):
@@ -137,5 +144,11 @@ def _check(table: Table) -> None:
             f"true holds names such as {true[0]!r} and predicted such as {predicted[0]!r}, with none in common. "
             "Name the classes in the same way in both."
         )
-    if table.over == "frames" and "rule" in columns and len(rules := columns["rule"].distinct()) > 1:
-        raise RfseiError(f"mixes the rules {', '.join(map(repr, rules))}. Choose one with --where, or use --by rule.")
+
+
+def _check_rules(frames: Column, rules: Column) -> None:
+    """With frames as the variable, each number of them must have one rule."""
+    pairs = pd.DataFrame({"frames": frames.codes, "rule": rules.codes}).drop_duplicates()
+    if pairs["frames"].duplicated().any():
+        listed = ", ".join(map(repr, rules.distinct()[:12]))
+        raise RfseiError(f"mixes the rules {listed}. Choose with --where, or use --by rule.")

@@ -55,7 +55,9 @@ class Tally:
             Groups(keys % layer // len(classes), keys % len(classes), burst),
             group.astype(np.int32, copy=False),
             columns["predicted"].ranks(classes),
-            columns["second"].ranks(classes) if "second" in columns and any(columns["second"].levels) else None,
+            columns["second"].ranks(classes)
+            if "second" in columns and {*columns["second"].levels} & {*classes}
+            else None,
             columns["count"].array() if "count" in columns else np.ones(len(group)),
         )
 

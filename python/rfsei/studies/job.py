@@ -3,7 +3,7 @@
 import hashlib
 import json
 import time
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from ..emitters.dataset import Dataset
@@ -35,7 +35,7 @@ class Job:
         file, _, name = cell.recipe.arch.rpartition(":")
         if file and not Path(file).is_file():
             raise RfseiError(f"{file}: is not a file. Give an arch as FILE.py:FACTORY.")
-        recipe = asdict(replace(cell.recipe, arch=name, device="cpu"))
+        recipe = asdict(cell.recipe) | {"arch": name, "device": "cpu"}  # neither a path nor a device changes a cell
         model = key(digest, recipe, file and key(Path(file).read_bytes().hex()), cell.receiver, cell.part)
         receiver = cell.receiver if test_receiver == SAME else test_receiver
         stem = f"{'own' if file else name}-{model}"

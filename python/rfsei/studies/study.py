@@ -45,13 +45,19 @@ class Study:
 
     def run(self, executor: Executor) -> Iterator[Cell]:
         """Yield each cell as it is finished. Ensembles wait for the others, whose networks they take as members."""
-        jobs = self.unfinished()
+        jobs, faults = self.unfinished(), []
         for ensembles in (False, True):
             wave = [job for job in jobs if (job.cell.recipe.arch == "ensemble") == ensembles]
             running = {executor.submit(Job.run, job): job for job in wave}
             for future in as_completed(running):
-                future.result()
-                yield running[future].cell
+                try:
+                    future.result()
+                except RfseiError as error:  # the night's other cells are still worth having
+                    faults.append(f"{running[future].cell.name!r}: {error}")
+                else:
+                    yield running[future].cell
+        if faults:
+            raise RfseiError(f"{len(faults)} cell(s) failed, and the others are kept. The first was {faults[0]}")
 
     def collect(self) -> Path:
         """Join the cells' tables in the grid's order, whatever order they were finished in."""
@@ -79,6 +85,8 @@ def _claim(folder: Path) -> None:
                 f"{folder}: is a study of format {version!r}, and this gr-rfsei reads format {FORMAT_VERSION}. "
                 "Update gr-rfsei, or use another folder."
             )
+        for draft in folder.glob(".rfsei-*"):  # a killed export or table can be large
+            shutil.rmtree(draft) if draft.is_dir() else draft.unlink()
         for name in (MODELS, TABLES, CHECKPOINTS):
             (folder / name).mkdir(exist_ok=True)
 

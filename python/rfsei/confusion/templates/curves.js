@@ -20,6 +20,7 @@ function errorBars(middle, low, high) {
 
 function curveFigure(model, data, title, yaxis) {
   const xaxis = { title: { text: REPORT.variable }, type: model.numeric ? "linear" : "category" };
+  if (model.logarithmic) Object.assign(xaxis, { type: "log", dtick: "D2", minorloglabels: "complete" });
   const legend = { orientation: "h", y: 1, yanchor: "bottom" };
   return { data: data.filter((trace) => trace.y), layout: { xaxis, yaxis: { title: { text: title }, ...yaxis }, legend, showlegend: true, height: 360 } };
 }
