@@ -1,4 +1,4 @@
-"""Names for the kinds of array that the stages exchange."""
+"""Names for the kinds of array that the stages exchange, and what an older NumPy lacks."""
 
 from typing import Any
 
@@ -10,3 +10,8 @@ Floats = NDArray[np.floating[Any]]
 Integers = NDArray[np.integer[Any]]
 Bits = NDArray[np.uint8]
 Mask = NDArray[np.bool_]
+
+
+def inner(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
+    """Sum conj(left) * right along the last axis. Debian's NumPy has no `vecdot`."""
+    return (left.conj()[..., None, :] @ right[..., None])[..., 0, 0]
