@@ -90,6 +90,13 @@ ptrdiff_t start_of(size_t frame, const cell_grid& grid)
 
 } // namespace
 
+void pick_antenna(
+    const sample* frames, size_t stride, size_t count, sample offset, float scale, sample* out)
+{
+    for (size_t i = 0; i < count; i++)
+        out[i] = (frames[i * stride] - offset) * scale;
+}
+
 void cell_covariances(const antenna_samples& in, const cell_grid& grid, sample* out)
 {
     const size_t n = in.antennas, size = grid.size, frames = grid.frames(in.count);

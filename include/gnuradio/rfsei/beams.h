@@ -14,6 +14,10 @@ struct antenna_samples {
     size_t antennas, count;
 };
 
+// Writes out[i] = (frames[i * stride] - offset) * scale, for `count` frames.
+void pick_antenna(
+    const sample* frames, size_t stride, size_t count, sample offset, float scale, sample* out);
+
 // Sine-windowed frames of `size` samples, which overlap by half and begin half a frame before the
 // samples do. A cell is `tall` frames by `wide` bins; its columns run up from the lowest frequency.
 struct cell_grid {

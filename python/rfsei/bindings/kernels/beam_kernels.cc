@@ -24,6 +24,33 @@ cell_grid checked(size_t size, size_t tall, size_t wide)
 }
 
 const binding bind_beams([](py::module_& module) {
+    module.def("antenna_rows",
+               [](const array<sample>& frames,
+                  const std::vector<size_t>& channels,
+                  const std::vector<sample>& offsets,
+                  const std::vector<float>& scales,
+                  py::array_t<sample, py::array::c_style> out) {
+                   require(frames.ndim() == 2, "the frames must have one column per channel");
+                   const size_t count = frames.shape(0), stride = frames.shape(1);
+                   require(offsets.size() == channels.size() && scales.size() == channels.size() &&
+                               size_t(out.size()) == channels.size() * count,
+                           "each channel must have an offset, a scale and a row");
+                   for (const size_t channel : channels)
+                       require(channel < stride, "there is no such channel");
+                   sample* rows = out.mutable_data();
+                   without_gil([&] {
+                       constexpr size_t step = 1024; // frames, which stay in the cache
+                       for (size_t first = 0; first < count; first += step)
+                           for (size_t row = 0; row < channels.size(); row++)
+                               pick_antenna(frames.data() + first * stride + channels[row],
+                                            stride,
+                                            std::min(step, count - first),
+                                            offsets[row],
+                                            scales[row],
+                                            rows + row * count + first);
+                   });
+                   return out;
+               });
     module.def("cell_covariances",
                [](const array<sample>& samples, size_t size, size_t tall, size_t wide) {
                    const auto in = viewed(samples);

@@ -5,6 +5,8 @@ import numpy as np
 from ...arrays import Floats, Integers, Mask, Samples
 from ...dsp.levels import LARGEST_SAMPLE, mean_power, without_corrupt
 from ...dsp.resample import resample
+from ...native import kernels
+from ...signal import Signal
 from ..history import History
 from ..settings import DetectorSettings
 from .grid import Grid
@@ -18,7 +20,8 @@ DEAD = 1e-3  # of the median channel's power
 class Channels:
     def __init__(self, count: int, settings: DetectorSettings) -> None:
         self._count, self._rate = count, settings.sample_rate
-        self._history = History((2 * settings.epoch_samples + 16 * settings.fft_size) * count)
+        depth = (2 * settings.epoch_samples + 16 * settings.fft_size) * count
+        self._history, self._scratch = History(depth), np.empty(depth, np.complex64)  # fresh pages are slow
         self.live: Integers = np.arange(count)
         self.scales: Floats = np.ones(count)  # that give the live channels equal noise
         self._dc: Samples = np.zeros(count, np.complex64)
@@ -33,29 +36,31 @@ class Channels:
 
     def measure(self) -> None:
         """Take the offsets and levels from the latest samples."""
-        stop = self._history.stop // self._count
-        rows = self._rows(max(stop - LEVEL_SAMPLES, self._history.start // self._count), stop)
+        stop, count = self._history.stop // self._count, self._count
+        start = max(stop - LEVEL_SAMPLES, self._history.start // count)
+        rows = self._rows(start, stop, np.arange(count), np.zeros(count, complex), np.ones(count))
         self._dc = rows.mean(1)
         rows -= self._dc[:, None]
         self.live = np.flatnonzero(are_live(np.array(list(map(mean_power, rows)))))
-        self.scales = noise_levels(Grid(rows[self.live], LEVEL_BAND)) ** -0.5
+        self.scales = noise_levels(Grid(rows[self.live], (-LEVEL_BAND / 2, LEVEL_BAND / 2))) ** -0.5
 
-    def cut(self, start: int, stop: int, offset_hz: float, rate: float) -> Samples:
-        """Return a row for each live channel, with equal noise in all."""
-        rows = self._rows(start, stop)
-        parts = []
-        for channel, scale in zip(self.live, self.scales.astype(np.float32), strict=True):
-            row = rows[channel]
-            row -= self._dc[channel]
-            part = row if rate == self._rate and not offset_hz else resample(row, self._rate, rate, offset_hz)
-            parts.append(np.multiply(part, scale, out=part))
-        return np.stack(parts)
+    def cut(self, region: Signal) -> tuple[Samples, float]:
+        """Return a row for each live channel, with equal noise in all, and the offset of their 0 Hz.
 
-    def _rows(self, start: int, stop: int) -> Samples:
-        frames = self._history.read(start * self._count, stop * self._count)
-        if not mean_power(frames) < LARGEST_SAMPLE**2:
-            frames = without_corrupt(frames)
-        return frames.reshape(-1, self._count).T.copy()
+        The rows are at the region's rate, and last until the next cut.
+        """
+        rows = self._rows(region.excerpt_start, region.excerpt_stop, self.live, self._dc[self.live], self.scales)
+        if region.sample_rate == self._rate:
+            return rows, 0.0
+        return np.stack(
+            [resample(row, self._rate, region.sample_rate, region.offset_hz) for row in rows]
+        ), region.offset_hz
+
+    def _rows(self, start: int, stop: int, channels: Integers, offsets: Samples, scales: Floats) -> Samples:
+        frames = self._history.read(start * self._count, stop * self._count).reshape(-1, self._count)
+        rows = self._scratch[: len(channels) * len(frames)].reshape(len(channels), -1)
+        kernels.antenna_rows(frames, channels, offsets, scales, rows)
+        return rows if mean_power(rows) < LARGEST_SAMPLE**2 else without_corrupt(rows)
 
 
 def first_live(samples: Samples) -> int:

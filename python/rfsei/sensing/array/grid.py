@@ -19,9 +19,9 @@ LEAST_SNAPSHOTS = 32  # for each antenna, in a tile
 
 
 class Grid:
-    """The cells of the middle `share` of the band of `samples`, which has one row per antenna."""
+    """The cells of a band, in cycles per sample, of `samples` with one row per antenna."""
 
-    def __init__(self, samples: Samples, share: float = 1.0) -> None:
+    def __init__(self, samples: Samples, band: tuple[float, float] = (-0.5, 0.5)) -> None:
         self.samples = samples
         self.antennas, count = samples.shape
         size = int(np.clip(1 << max(count.bit_length() - 2, 0) // 2, *SIZES))
@@ -29,9 +29,11 @@ class Grid:
         self._shape = size, tall, WIDE
         self.row_samples = tall * size // OVERLAP
         self.column_width = WIDE / size  # in cycles per sample
-        self._margin = min(int((1 - min(share, 1)) / 2 / self.column_width), size // WIDE // 2 - 1)
+        total = size // WIDE
+        first = min(max(math.floor((band[0] + 0.5) * total), 0), total - 1)
+        self._margins = first, total - min(max(math.ceil((band[1] + 0.5) * total), first + 1), total)
         sums = kernels.cell_covariances(samples, *self._shape)
-        self.sums: Samples = sums[:, self._margin : sums.shape[1] - self._margin]  # [row, column, antenna, antenna]
+        self.sums: Samples = sums[:, first : total - self._margins[1]]  # [row, column, antenna, antenna]
         self.rows, self.columns = self.sums.shape[:2]
         edges = np.clip(self.first_sample(np.arange(self.rows + 1)), 0, count)
         self.terms: Floats = np.diff(edges) * OVERLAP * self.column_width  # summed in one cell of each row
@@ -41,7 +43,7 @@ class Grid:
 
     def lower_edge(self, column: int) -> float:
         """In cycles per sample."""
-        return (column + self._margin) * self.column_width - 0.5 - 0.5 / self._shape[0]
+        return (column + self._margins[0]) * self.column_width - 0.5 - 0.5 / self._shape[0]
 
     def tiles(self) -> tuple[Samples, Floats]:
         """Return each tile's mean covariance and its number of snapshots. The first tile is the whole region."""
@@ -59,7 +61,7 @@ class Grid:
 
     def beams(self, choices: Integers, weights: Samples) -> Samples:
         """Return a row of samples for each beam, which in each cell has the weights[choice, beam] of that cell."""
-        everywhere = np.pad(choices, ((0, 0), (self._margin, self._margin)), "edge")
+        everywhere = np.pad(choices, ((0, 0), self._margins), "edge")
         beams: Samples = kernels.cell_beams(self.samples, *self._shape, everywhere, weights.conj())
         return beams
 

@@ -16,10 +16,10 @@ BURSTY = 0.3  # of the region's time
 MOST_BURSTS = 64
 
 
-def outline(region: Signal, source: Source, is_alone: bool, is_strongest: bool) -> Signal:
-    """Return the source's place, level and kind. Its samples are still the region's."""
+def outline(region: Signal, centre_hz: float, source: Source, is_alone: bool, is_strongest: bool) -> Signal:
+    """Return the source's place, level and kind. The source's band is relative to `centre_hz`."""
     is_detected = region.kind != "probe" and (is_alone or (is_strongest and not source.spans))
-    part = region if is_detected else _within(region, source, source.spans)
+    part = region if is_detected else _within(region, centre_hz, source)
     power = from_db(region.power_dbfs) if is_detected else source.density * part.bandwidth_hz / region.sample_rate
     snr = power / (source.noise * part.bandwidth_hz / region.sample_rate)
     kind = region.kind if is_detected or region.kind in BRIEF_KINDS else _lasting_kind(region, source, snr)
@@ -36,7 +36,7 @@ def hidden_bursts(region: Signal, source: Source, whole: Signal) -> list[Signal]
     return [during(brief, *_positions(region, *span)) for span in spans]
 
 
-def filled(part: Signal, region: Signal, beam: Samples, resolution: float) -> Signal:
+def filled(part: Signal, region: Signal, beam: Samples, centre_hz: float, resolution: float) -> Signal:
     """Give an outline its samples from the region's beam. Its edges are known to `resolution` cycles per sample."""
     scale = region.input_rate / region.sample_rate
     first, last = 0, len(beam)
@@ -58,7 +58,7 @@ def filled(part: Signal, region: Signal, beam: Samples, resolution: float) -> Si
         power=power,
         noise_density=power / from_db(part.snr_db) / part.bandwidth_hz,
     )
-    found = narrowed(found, part.offset_hz - region.offset_hz, resolution * region.sample_rate / 2)
+    found = narrowed(found, part.offset_hz - centre_hz, resolution * region.sample_rate / 2)
     kind, coarse = part.kind, DetectorSettings(region.input_rate, FFT_SIZES[0])
     if kind in BRIEF_KINDS and (part.sample_start, part.sample_stop) != (region.sample_start, region.sample_stop):
         found = refine_time(found, coarse)
@@ -84,12 +84,12 @@ def footprint(part: Signal) -> Footprint:
     return Footprint(part.sample_start, part.sample_stop, *part.band_hz, from_db(part.power_dbfs) / part.bandwidth_hz)
 
 
-def _within(region: Signal, source: Source, spans: list[tuple[int, int]]) -> Signal:
-    part = region
+def _within(region: Signal, centre_hz: float, source: Source) -> Signal:
+    part, spans = region, source.spans
     if source.band:
         low_hz, high_hz = (edge * region.sample_rate for edge in source.band)
         if high_hz - low_hz < MOST_OF * region.bandwidth_hz or region.is_whole_band:
-            part = altered(part, offset_hz=region.offset_hz + (low_hz + high_hz) / 2, bandwidth_hz=high_hz - low_hz)
+            part = altered(part, offset_hz=centre_hz + (low_hz + high_hz) / 2, bandwidth_hz=high_hz - low_hz)
         if part.bandwidth_hz > STEADY * region.input_rate:
             part = region
     if spans and (region.kind in BRIEF_KINDS or _is_steady(source)):

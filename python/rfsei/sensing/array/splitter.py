@@ -21,11 +21,12 @@ class Splitter:
         """Return the region's beams, the bursts that were hidden in them, and the ends of its tracks that are over."""
         if not len(region.samples):
             return self.follower.ends(region)
-        samples = channels.cut(region.excerpt_start, region.excerpt_stop, region.offset_hz, region.sample_rate)
-        grid = Grid(samples, region.bandwidth_hz / region.sample_rate)
+        samples, centre_hz = channels.cut(region)
+        low, high = ((edge_hz - centre_hz) / region.sample_rate for edge_hz in region.band_hz)
+        grid = Grid(samples, (low, high))
         separation = Separation(grid, self._compass.manifold)
         sources = separation.sources
-        parts = self._outlines(region, sources)
+        parts = self._outlines(region, centre_hz, sources)
         if region.kind in BRIEF_KINDS:
             chosen, hidden = self._bursts(parts, sources), []
         else:
@@ -38,13 +39,13 @@ class Splitter:
         wanted = [index for index, _ in own]
         beams = dict(zip(wanted, separation.beams(wanted), strict=True))
         marked = [(index, altered(part, more_beams=index != wanted[-1])) for index, part in own]
-        signals = [filled(part, region, beams[index], grid.column_width) for index, part in marked + hidden]
+        signals = [filled(part, region, beams[index], centre_hz, grid.column_width) for index, part in marked + hidden]
         return signals + self.follower.ends(region)
 
-    def _outlines(self, region: Signal, sources: list[Source]) -> list[Signal]:
+    def _outlines(self, region: Signal, centre_hz: float, sources: list[Source]) -> list[Signal]:
         directions = self._directions.number(sources)
         headings = self._compass.headings(sources, directions)
-        parts = (outline(region, source, len(sources) == 1, source is sources[0]) for source in sources)
+        parts = (outline(region, centre_hz, source, len(sources) == 1, source is sources[0]) for source in sources)
         return [
             altered(part, direction=direction, **vars(heading))
             for part, direction, heading in zip(parts, directions, headings, strict=True)
@@ -63,7 +64,8 @@ class Splitter:
         found = []
         for index, (part, source) in enumerate(zip(chosen, sources, strict=True)):
             cover = [other for other, its in zip(parts, sources, strict=True) if its.on_samples > 2 * source.on_samples]
-            if part and part.kind == "probe" and any(_overlap(part, other) for other in cover):
+            # A source that is known to send packets has them all proved in its excerpts.
+            if part and part.kind == "probe" and not part.beacons and any(_overlap(part, other) for other in cover):
                 bursts = (self.follower.burst(burst, True) for burst in hidden_bursts(region, source, part))
                 found += [(index, burst) for burst in bursts if burst]
         return found
