@@ -101,7 +101,7 @@ class Separation:
         """Return the energy that each pair of signatures shares in each column, without the noise's."""
         noise = self._found.noise * self._terms[..., None, None] * np.eye(self._grid.antennas)
         unmixing = self._subsets.unmixing
-        spectra: Samples = (unmixing @ (self._sums - noise) @ unmixing.conj().mT).sum(1)
+        spectra: Samples = (unmixing @ (self._sums - noise) @ unmixing.conj().swapaxes(-1, -2)).sum(1)
         return spectra
 
     def _mmse_weights(self, group: list[int], powers: Floats) -> Samples:
@@ -110,7 +110,7 @@ class Separation:
         levels = self._subsets.members * NULL_DEPTH * np.minimum(powers / self._found.noise, 1e9)
         levels[:, group] = 0
         unwanted = np.eye(self._grid.antennas) + (signatures.T * levels[:, None]) @ signatures.conj()
-        weights = np.linalg.solve(unwanted, signatures[group[0]])
+        weights = np.linalg.inv(unwanted) @ signatures[group[0]]
         scaled: Samples = weights / (weights @ signatures[group[0]].conj())[:, None]
         return scaled
 

@@ -16,9 +16,9 @@ class Subsets:
         self.members = np.array([[index in choice for index in range(count)] for choice in choices], bool)
         self.sizes = self.members.sum(1)
         chosen = self.members[:, :, None] * signatures  # [subset, signature, antenna], with zeros for the rest
-        gram = chosen.conj() @ chosen.mT + (1e-9 + ~self.members[:, :, None]) * np.eye(count)
+        gram = chosen.conj() @ chosen.swapaxes(-1, -2) + (1e-9 + ~self.members[:, :, None]) * np.eye(count)
         self.unmixing: Samples = np.linalg.solve(gram, chosen.conj())  # turns the antennas into the members
-        self._outside: Samples = np.eye(antennas) - chosen.mT @ self.unmixing
+        self._outside: Samples = np.eye(antennas) - chosen.swapaxes(-1, -2) @ self.unmixing
 
     def residues(self, covariances: Samples) -> Floats:
         """Return the power that each subset leaves unexplained, in a new last axis."""
