@@ -1,5 +1,6 @@
 """Running many jobs in local processes or on a Dask cluster. Both are a `concurrent.futures` executor."""
 
+import logging
 import multiprocessing
 import os
 import signal
@@ -56,6 +57,8 @@ def _live_while_held(lifeline: Connection) -> None:
 def _cluster(address: str) -> Iterator[Executor]:
     dask: Any = import_module("distributed")  # which has no types
 
+    for name in ("distributed", "distributed.client"):  # they log tracebacks of what is reported below
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = dask.Client(address, timeout=CONNECT_TIMEOUT_S, set_as_default=False)
     except (OSError, ValueError) as error:

@@ -109,7 +109,7 @@ def test_a_failing_cell_is_named_and_the_others_are_kept(tmp_path):
     spec = (
         TINY.read_text()
         .replace('"cldnn", "default"', '"net.py:absent", "default"')
-        .replace("[25, 35], [-10, 40]", "[0, 9]")
+        .replace("[25, 35], [-10, 40]", "[25, 35]")
     )
     (tmp_path / "s.toml").write_text(spec)
     (tmp_path / "net.py").touch()
