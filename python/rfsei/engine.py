@@ -78,6 +78,7 @@ class Scanner:
 
     def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None:
         self.sensor.start_segment(tuning, settings)
+        self._ledger.start_segment()
 
     def close(self) -> None:
         """Give up on what is still in flight, and end the threads."""

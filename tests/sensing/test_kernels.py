@@ -81,3 +81,11 @@ def test_a_box_is_cut_along_frequency_and_then_time():
     powers[5:15, 10:20] = powers[25:35, 10:20] = powers[2:38, 40:44] = 100
     bursts = kernels.cut_bursts(powers, np.ones(64, np.float32), [(0, 40, 4, 60)], 1e30, 6, 3.7, 1.7, 2.6)
     assert bursts == [[5, 15, 10, 20], [25, 35, 10, 20], [2, 38, 40, 44]]
+
+
+def test_time_on_matches_numpy(rng):
+    samples = white(rng, 4003) * np.repeat([1, 9, 1, 2.5, 1], [900, 1500, 700, 200, 703]).astype(np.float32)
+    powers = np.mean(np.abs(samples[:4000].reshape(-1, 5)) ** 2, 1)
+    envelope = np.convolve(powers, np.full(4, 0.25), "same")
+    on = np.flatnonzero(envelope > np.mean(envelope[envelope > 3]) / 6)
+    assert kernels.time_on(samples, 5, 3, 6) == pytest.approx((on[0], on[-1], len(on), powers[on].mean()), rel=1e-5)

@@ -28,6 +28,10 @@ class Ledger:
         self._witnesses = Witnesses()
         self._unknown: dict[int, tuple[Record, Signal]] = {}  # by track, with its latest excerpt
 
+    def start_segment(self) -> None:
+        """No signal spans two segments, and positions may begin again."""
+        self._recent = RecentProofs()
+
     def enter(self, analysis: Analysis) -> tuple[list[Record], Receipt]:
         """Return the records that this signal opens or closes, and the receipt for it."""
         signal, verdict = analysis.signal, analysis.verdict
@@ -48,7 +52,9 @@ class Ledger:
                 self._recent.add(record, direction)
         records += self._unknowns(unknown, findings, signal)
         promising = not findings and verdict.stage > Stage.NO_SYNC
-        footprints = tuple(map(Footprint.of, packets))
+        footprints = (
+            tuple(map(Footprint.of, packets)) if signal.kind not in BRIEF_KINDS else ()
+        )  # only tracks need them
         own_cells = self._cells.of_track(signal.signal_id)
         return records, Receipt(signal.signal_id, own_cells, footprints, promising, _beacons(proved))
 

@@ -9,6 +9,7 @@ from ..arrays import Floats, Samples
 from ..dsp.levels import mean_power
 from ..dsp.resample import WIDEST_PASSBAND, resample, shift
 from ..frozen import altered
+from ..native import kernels
 from .grouping import DEPTH
 from .settings import DetectorSettings
 from .statistics import exceeded
@@ -69,26 +70,21 @@ def refine_time(signal: Measured, settings: DetectorSettings) -> Measured:
     if signal.passband_hz > 2 * signal.bandwidth_hz:  # the rest is only noise and neighbours
         core = _filtered(signal, 0.0, signal.bandwidth_hz)
     step = math.ceil(ENVELOPE_SAMPLES * core.sample_rate / core.passband_hz / 4)
-    parts = core.samples[: len(core.samples) // step * step].view(np.float32).reshape(-1, 2 * step)
-    if len(parts) < 8:
+    if len(core.samples) < 8 * step:
         return signal
     noise = signal.noise_density * core.passband_hz
-    fine = np.einsum("ij,ij->i", parts, parts).astype(float) / step
-    envelope = np.convolve(fine, np.full(4, 0.25), "same")
-    on = envelope > max(noise * exceeded(ENVELOPE_SAMPLES, 1, EDGE_CHANCE), noise + signal.power / 4)
-    if on.any():  # beside a strong signal, a stray peak of noise is not its edge
-        on &= envelope > np.mean(envelope[on]) / EDGE_DEPTH
-    places = np.flatnonzero(on)
+    limit = max(noise * exceeded(ENVELOPE_SAMPLES, 1, EDGE_CHANCE), noise + signal.power / 4)
+    first, last, count, power = kernels.time_on(core.samples, step, limit, EDGE_DEPTH)
     # The envelope of a weak signal pokes through only here and there; the detector's span is then the better one.
-    if len(places) < 2 or (fine[on].mean() < 6 * noise and len(places) < (places[-1] - places[0]) / 2):
+    if count < 2 or (power < 6 * noise and count < (last - first) / 2):
         return signal
     scale = step * settings.sample_rate / core.sample_rate
-    start, stop = (signal.excerpt_start + int(place * scale) for place in (places[0], places[-1] + 1))
+    start, stop = (signal.excerpt_start + int(place * scale) for place in (first, last + 1))
     if signal.excerpt_start > signal.start:  # it began before the history does
         start = signal.start
     # The samples can hold a neighbour's power too, so the detector's energy sets a limit.
-    most = 2 * signal.power * (signal.stop - signal.start) / (len(places) * scale)
-    power = min(max(float(fine[on].mean()) - noise, signal.power / DEPTH), most)
+    most = 2 * signal.power * (signal.stop - signal.start) / (count * scale)
+    power = min(max(power - noise, signal.power / DEPTH), most)
     return altered(signal, start=start, stop=stop, power=power)
 
 

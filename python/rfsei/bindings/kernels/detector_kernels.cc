@@ -4,6 +4,7 @@
 #include <gnuradio/rfsei/anchors.h>
 #include <gnuradio/rfsei/binner.h>
 #include <gnuradio/rfsei/burst_cutter.h>
+#include <gnuradio/rfsei/envelope.h>
 #include <gnuradio/rfsei/separation.h>
 
 namespace gr::rfsei
@@ -130,6 +131,17 @@ const binding bind_separation([](py::module_& module) {
                        for (const box& burst : cutter.cut(bounds))
                            bursts.push_back(burst);
                    return bursts;
+               });
+});
+
+const binding bind_envelope([](py::module_& module) {
+    module.def("time_on",
+               [](const array<sample>& samples, size_t step, double limit, double depth) {
+                   const size_t count = samples.size();
+                   const time_on on = without_gil(count / 4, [&] {
+                       return find_time_on(samples.data(), count, step, limit, depth);
+                   });
+                   return py::make_tuple(on.first, on.last, on.count, on.power);
                });
 });
 
