@@ -32,11 +32,11 @@ parameters:
   default: '1e-3'
   hide: ${ 'part' if input == 'stream' else 'all' }
 - id: lossless
-  label: When Behind
+  label: Lossless
   dtype: bool
   default: 'True'
   options: ['True', 'False']
-  option_labels: [Wait (files), Drop (radios)]
+  option_labels: ['Yes (files)', 'No (radios)']
   hide: ${ 'none' if input == 'stream' else 'all' }
 
 asserts:
@@ -87,6 +87,6 @@ documentation: |-
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.
   FFT Size: bins across the band, a power of two from 128 to 65536.
   False Alarms per Second: the most detections in pure noise, from 1e-9 to 1000.
-  When Behind: wait and lose nothing; or never stall the source, but hurry, then drop and count.
+  Lossless: when behind, wait and lose nothing. If not, never stall the source, but hurry, then drop and count.
 
 file_format: 1

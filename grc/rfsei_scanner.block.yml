@@ -24,11 +24,11 @@ parameters:
   default: '1e-3'
   hide: part
 - id: lossless
-  label: When Behind
+  label: Lossless
   dtype: bool
   default: 'True'
   options: ['True', 'False']
-  option_labels: [Wait (files), Drop (radios)]
+  option_labels: ['Yes (files)', 'No (radios)']
 - id: mode
   label: Mode
   dtype: enum
@@ -103,7 +103,7 @@ documentation: |-
   Frequency: the tuned frequency, until an rx_freq tag says otherwise; None if unknown.
   FFT Size: bins across the band, a power of two from 128 to 65536.
   False Alarms per Second: the most detections in pure noise, from 1e-9 to 1000.
-  When Behind: wait and lose nothing; or never stall the source, but hurry, then drop and count.
+  Lossless: when behind, wait and lose nothing. If not, never stall the source, but hurry, then drop and count.
   Mode: Hybrid lets the CNN order the verifiers. CNN only gives labels with no proof.
   Top Guesses: verify only this many of the CNN's best standards; 0 for all.
   Model: an ONNX file from `rfsei train standards`; empty for the shipped one.

@@ -1,11 +1,16 @@
 """Checks of an installation. Each imports what it checks, so that one failure does not hide the rest."""
 
+import os
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 
+from .extras import EXTRAS
+
+PURPOSES = {"train": "training", "report": "reports", "cluster": "studies on a cluster", "live": "ZeroMQ streams"}
 REBUILD = "Run through ./run, or rebuild with CMake against the GNU Radio that is installed."
 
 
@@ -23,13 +28,23 @@ class Check:
             return False, str(error) or type(error).__name__
 
 
+def blocks_path() -> str:
+    """GRC_BLOCKS_PATH, and the folder installed beside this command, which Companion does not search in a venv."""
+    installed = Path(sys.argv[0]).absolute().parent.parent / "share/gnuradio/grc/blocks"
+    return os.pathsep.join(filter(None, [os.environ.get("GRC_BLOCKS_PATH"), str(installed)]))
+
+
 def _version(module: str) -> str:
-    import_module(module)
-    return metadata.version(module)
+    return getattr(import_module(module), "__version__", None) or metadata.version(module)
 
 
 def _package(name: str, needed_for: str) -> Check:
     return Check(name, needed_for, f"Install it: python -m pip install {name}", partial(_version, name))
+
+
+def _extra(extra: str, name: str) -> Check:
+    remedy = f'In the gr-rfsei folder, run: pip install ".[{extra}]"'
+    return Check(name, PURPOSES.get(extra, extra), remedy, partial(_version, name))
 
 
 def _kernels() -> str:
@@ -66,7 +81,7 @@ def _blocks() -> str:
 def _companion() -> str:
     from .blocks.companion import definitions_folder
 
-    return str(definitions_folder())
+    return str(definitions_folder(blocks_path()))
 
 
 def _uhd() -> str:
@@ -95,12 +110,8 @@ def _soapy_driver(library: str) -> str:
 
 
 def _soapy(name: str, library: str) -> Check:
-    remedy = f"Install SoapySDR's Python package and its module, such as soapysdr-module-{library}."
+    remedy = f"Install it; on Debian, python3-soapysdr and soapysdr-module-{library}."
     return Check(f"{name} driver", "live use of that radio", remedy, partial(_soapy_driver, library))
-
-
-def _zeromq() -> str:
-    return f"libzmq {import_module('zmq').zmq_version()}"
 
 
 def _usb() -> str:
@@ -113,19 +124,16 @@ def _usb() -> str:
 
 
 CHECKS = (
-    *(_package(name, "scanning") for name in ("numpy", "sigmf", "onnxruntime", "rich")),
+    *(_package(name, "scanning") for name in ("numpy", "scipy", "sigmf", "onnxruntime", "rich")),
     Check("C++ kernels", "scanning", REBUILD, _kernels),
     Check("standards CNN", "scanning", "Reinstall, or scan with --mode expert.", _model),
     Check("self-test", "scanning", "Mend what is missing above; otherwise report this as a fault.", _scan),
     Check("blocks", "flowgraphs", REBUILD, _blocks),
-    Check(
-        "block definitions", "GNU Radio Companion", "Run ./run gnuradio-companion, or install with CMake.", _companion
-    ),
-    Check("USRP driver", "live use of a USRP", "Install UHD with its Python package (python3-uhd).", _uhd),
+    Check("block definitions", "GNU Radio Companion", "Install again, and open it with `rfsei companion`.", _companion),
+    Check("USRP driver", "live use of a USRP", "Install it; on Debian, python3-uhd.", _uhd),
     Check("USRP images", "live use of a USRP on USB", "Run uhd_images_downloader.", _usrp_images),
     *(_soapy(*names) for names in (("RTL-SDR", "rtlsdr"), ("HackRF", "hackrf"), ("Pluto", "plutosdr"))),
     Check("USB access", "live use", "Then run this again.", _usb),
-    Check("ZeroMQ", "streams and --publish", "Install it: python -m pip install pyzmq", _zeromq),
     _package("matplotlib", "pictures"),
-    *(_package(name, "training") for name in ("torch", "onnx")),
+    *(_extra(extra, name) for extra, names in EXTRAS.items() for name in names),
 )

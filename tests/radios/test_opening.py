@@ -45,7 +45,7 @@ def test_with_no_radio_only_usb_drivers_are_asked_and_the_message_says_so(asked)
 
 def test_one_drivers_package_is_enough(asked, monkeypatch):
     monkeypatch.setitem(sys.modules, "gnuradio.rfsei.radios.usrp", None)
-    with pytest.raises(RadioError, match="no radio was found"):
+    with pytest.raises(RadioError, match=r"no radio was found.* python3-uhd"):
         open_radio(RadioSettings())
     assert {"driver": "rtlsdr"} in asked
 

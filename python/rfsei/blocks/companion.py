@@ -14,10 +14,10 @@ from ..recordings import write_recording
 from ..simulate.demo import FREQUENCY_HZ, SAMPLE_RATE, demo_scene
 
 
-def definitions_folder() -> Path:
-    """Search the folders that Companion does, in its own configuration and GRC_BLOCKS_PATH."""
+def definitions_folder(blocks_path: str) -> Path:
+    """Search the folders that Companion does, in its own configuration and a GRC_BLOCKS_PATH."""
     settings = [gr.prefs().get_string("grc", key, "") for key in ("local_blocks_path", "global_blocks_path")]
-    folders = os.pathsep.join([os.environ.get("GRC_BLOCKS_PATH", ""), *settings]).split(os.pathsep)
+    folders = os.pathsep.join([blocks_path, *settings]).split(os.pathsep)
     for folder in map(Path, filter(None, folders)):
         if (folder / "rfsei_scanner.block.yml").exists():
             return folder

@@ -17,10 +17,10 @@ def companion(
     ] = None,
 ) -> None:
     """Open GNU Radio Companion with our blocks, also from a virtual environment."""
+    from ..health import blocks_path
+
     program = shutil.which("gnuradio-companion")
     if not program:
         raise RfseiError("gnuradio-companion is not on the PATH. Install GNU Radio 3.10, then install gr-rfsei again.")
-    installed = Path(sys.argv[0]).absolute().parents[1] / "share/gnuradio/grc/blocks"
-    folders = os.pathsep.join(filter(None, [os.environ.get("GRC_BLOCKS_PATH"), str(installed)]))
     arguments = [sys.executable, program, *(str(path.absolute()) for path in flowgraphs or [])]
-    os.execve(sys.executable, arguments, os.environ | {"GRC_BLOCKS_PATH": folders})
+    os.execve(sys.executable, arguments, os.environ | {"GRC_BLOCKS_PATH": blocks_path()})

@@ -1,6 +1,5 @@
 """Opening the radio that the user names."""
 
-from contextlib import suppress
 from glob import escape
 from pathlib import Path
 
@@ -28,9 +27,7 @@ def open_radio(settings: RadioSettings) -> Radio:
     if family.lower() not in FAMILIES:
         _check_replayable(settings.radio)
         return Replay(settings)
-    if radio := _first_found(family.lower(), _arguments(text), settings):
-        return radio
-    raise RadioError(_why_none(settings.radio))
+    return _open_hardware(family.lower(), _arguments(text), settings)
 
 
 def recorded_rate(radio: str) -> float | None:
@@ -50,22 +47,32 @@ def _check_replayable(name: str) -> None:
         )
 
 
-def _first_found(family: str, arguments: dict[str, str], settings: RadioSettings) -> Radio | None:
-    absent = (ImportError,) if family == "auto" else ()  # a user of one kind of radio need not install the other
-    if family in ("auto", "uhd"):
-        with suppress(*absent):
-            from .usrp import Usrp, find_usrps
-
-            if found := find_usrps(arguments):
-                return Usrp(found[0], settings)
+def _open_hardware(family: str, arguments: dict[str, str], settings: RadioSettings) -> Radio:
+    openers = {"uhd": _open_usrp} if family in ("auto", "uhd") else {}
     if family != "uhd":
-        with suppress(*absent):
-            from .soapy import SoapyRadio, find_soapy_radios
+        openers["soapysdr"] = _open_soapy
+        if driver := SOAPY_DRIVERS.get(family):
+            arguments = {"driver": driver} | arguments
+    unsearched = ""
+    for package, open_first in openers.items():
+        try:
+            if radio := open_first(arguments, settings):
+                return radio
+        except ModuleNotFoundError as error:  # a user of one kind of radio need not install the other
+            unsearched += f" The Python package {error.name} is not installed; on Debian it is python3-{package}."
+    raise RadioError(_why_none(settings.radio) + unsearched)
 
-            driver = SOAPY_DRIVERS.get(family)
-            if found := find_soapy_radios(({"driver": driver} if driver else {}) | arguments):
-                return SoapyRadio(found[0], settings)
-    return None
+
+def _open_usrp(arguments: dict[str, str], settings: RadioSettings) -> Radio | None:
+    from .usrp import Usrp, find_usrps
+
+    return next((Usrp(found, settings) for found in find_usrps(arguments)), None)
+
+
+def _open_soapy(arguments: dict[str, str], settings: RadioSettings) -> Radio | None:
+    from .soapy import SoapyRadio, find_soapy_radios
+
+    return next((SoapyRadio(found, settings) for found in find_soapy_radios(arguments)), None)
 
 
 def _arguments(text: str) -> dict[str, str]:
