@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Samples
+from ...arrays import Floats, Integers, Samples, inner
 from ...dsp.fourier import fft
 from ...dsp.levels import mean_power
 from ...native import kernels
@@ -182,7 +182,7 @@ def _steps(values: Samples) -> Samples:
 
 
 def _energies(values: Samples) -> Floats:
-    return np.vecdot(values, values).real
+    return inner(values, values).real
 
 
 def _measure(family: Family, row: Samples, symbol: int, first: int, length: int, number: int) -> Pilot:

@@ -13,8 +13,10 @@ def spread_data(rng: np.random.Generator, order: int, symbols: int, width: int) 
     """Return grid[symbol, subcarrier] after transform precoding. Order 2 is pi/2-BPSK (TS 38.211 5.1.1)."""
     if order == 2:
         points = rng.choice(np.array([1 + 1j, -1 - 1j]) / 2**0.5, (symbols, width)) * 1j ** (np.arange(width) % 2)
-        return np.fft.fft(points.astype(np.complex64), norm="ortho")
-    return np.fft.fft(random_qam(rng, order, (symbols, width)), norm="ortho")
+    else:
+        points = random_qam(rng, order, (symbols, width))
+    # NumPy 1 gives double precision.
+    return np.fft.fft(points.astype(np.complex64), norm="ortho").astype(np.complex64, copy=False)
 
 
 def draw_rb_count(rng: np.random.Generator, most: int) -> int:
