@@ -39,13 +39,20 @@ def test_the_stored_log_of_version_1_opens(report):
 
 
 def test_records_with_no_frequency_or_time_stay_with_their_recordings(tmp_path, report):
-    log = write_lines(tmp_path / "log", packets(None, 0, recording="a") + packets(None, 0, recording="b"))
+    log = write_lines(tmp_path / "log", packets(None, 0, recording="a") + packets(None, 0, recording="b\udcff"))
     table = report(log).table
-    assert table.recordings.tolist() == ["a", "b"]
+    assert table.recordings.tolist() == ["a", "b?"]
     assert table.frequency_hz.isna().all()
     assert table.occupancy.tolist() == pytest.approx([0.2, 0.2])
     assert table.observed_is_estimate.all()
     assert table.occupancy_low.isna().all()
+
+
+def test_a_bearing_says_whether_its_array_was_calibrated(tmp_path, report):
+    records = packets(2437e6, 2437e6, azimuth_deg=32.0, calibrated=False)
+    written = report(write_lines(tmp_path / "log", records))
+    assert written.table[["azimuth_deg", "azimuth_is_uncalibrated"]].to_numpy().tolist() == [[32, True]]
+    assert ">~+32<" in written.page.read_text()
 
 
 def test_a_recording_that_is_at_hand_gives_the_time_observed(tmp_path, report):

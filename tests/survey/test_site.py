@@ -90,7 +90,7 @@ def test_a_signal_that_needs_one_tuning_is_the_receivers(site):
         return carrier(tuned, 832e6, 2e6) * (sweep % 4 == 1) + carrier(tuned, 827e6, 2e6) * (sweep == 1)
 
     found = site(air, range_hz=(825e6, 835e6), sweeps=24)
-    assert (found.artefacts.centre_hz.tolist(), found.signals.centre_hz.tolist()) == ([832e6], [827e6])
+    assert (found.artefacts.centre_hz.item(), found.signals.centre_hz.item()) == pytest.approx((832e6, 827e6))
 
 
 def test_many_narrow_signals_in_one_sweep_do_not_line_up_as_a_spur(site, rng):

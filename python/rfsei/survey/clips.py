@@ -8,6 +8,7 @@ from pathlib import Path
 
 from ..arrays import Samples
 from ..dsp.resample import resample
+from ..errors import RfseiError
 from ..files import PathLike, check_writable, writing_errors
 from ..record import UNKNOWN, Record
 from ..recordings import RecordingWriter
@@ -43,7 +44,10 @@ class Clips:
             if self._kept[signal] < CLIPS_PER_SIGNAL and written < CLIPS_PER_DWELL:
                 self._kept[signal] += 1
                 written += 1
-                self._write(dwell, record, samples)
+                try:
+                    self._write(dwell, record, samples)
+                except RfseiError:  # a full disk ends the clips, and not the survey
+                    self._room, self.refused = 0, self.refused + 1
 
     def _write(self, dwell: Dwell, record: Record, samples: Samples) -> None:
         rate, centre_hz = dwell.sample_rate, dwell.tuned_hz + record.offset_hz

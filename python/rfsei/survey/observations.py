@@ -34,6 +34,7 @@ class Kind(NamedTuple):
     label: str
     proof: str | None
     emitter: str | None
+    calibrated: bool | None
     stage: str | None
     guess: str | None
     pci: int | None
@@ -48,7 +49,7 @@ class Kind(NamedTuple):
 
 EVIDENCE = Kind._fields[Kind._fields.index("pci") :]
 NO_EVIDENCE = (None,) * len(EVIDENCE)
-NUMBERS = ("place", "pci", "n_rb", "scs_hz", "width_mhz")
+NUMBERS = ("place", "calibrated", "pci", "n_rb", "scs_hz", "width_mhz")
 
 
 class Role(IntEnum):
@@ -90,7 +91,8 @@ class Observations:
 
     @property
     def kinds(self) -> pd.DataFrame:
-        return pd.DataFrame([(*words[:-1], *words[-1]) for words in self._ids], columns=Kind._fields, dtype=object)
+        rows = [list(map(_encodable, (*words[:-1], *words[-1]))) for words in self._ids]
+        return pd.DataFrame(rows, columns=Kind._fields, dtype=object)
 
     def begin(self, look: Look, records: Iterable[Fields] = ()) -> None:
         """If a record is malformed, this raises and nothing is kept."""
@@ -108,7 +110,17 @@ class Observations:
             get, evidence = record.get, record["evidence"]
             guess = get("guess") if (stage := get("stage")) and (get("guess_score") or 0) >= LEAST_GUESS else None
             read = tuple(map(evidence.get, EVIDENCE)) if evidence else NO_EVIDENCE
-            words = (place, get("recording"), record["label"], get("proof"), get("emitter"), stage, guess, read)
+            words = (
+                place,
+                get("recording"),
+                record["label"],
+                get("proof"),
+                get("emitter"),
+                get("calibrated"),
+                stage,
+                guess,
+                read,
+            )
             kind, azimuth = ids.get(words), get("azimuth_deg")
             values += (self._new_kind(words) if kind is None else kind, look, nan if azimuth is None else azimuth)
             values += _numbers(record)
@@ -168,3 +180,8 @@ class Observations:
         may_be_image = kind.format == "dsss" or not kind.proof
         self._traits.append(Traits(kind.label == UNKNOWN, kind.pci is not None, may_be_image, kind.label == "nr_dl"))
         return self._ids.setdefault(words, len(self._ids))
+
+
+def _encodable(word: Any) -> Any:
+    """A file's name that is not UTF-8 comes with lone surrogates."""
+    return word.encode(errors="replace").decode() if isinstance(word, str) else word

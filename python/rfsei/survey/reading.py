@@ -217,7 +217,7 @@ class _Stream:
         try:
             if not (isinstance(self.name, str) and Path(self.name).is_file()):
                 return None
-            recording = open_recording(self.name)
+            recording = open_recording(self.name, channel=0)
         except (RfseiError, OSError):
             return None
         rate, slack = recording.sample_rate, 0.5

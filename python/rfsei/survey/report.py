@@ -58,7 +58,11 @@ def write_report(
         TEMPLATE, title, findings=findings, cautions=cautions, **_contents(site, earlier, rows, artefacts)
     )
     sheet = spreadsheet(rows, artefacts)
-    write_folder(folder, {PAGE: page, SPREADSHEET: csv_bytes(sheet, float_format="%.12g")}, overwrite=overwrite)
+    write_folder(
+        folder,
+        {PAGE: page.encode(errors="replace"), SPREADSHEET: csv_bytes(sheet, float_format="%.12g")},
+        overwrite=overwrite,
+    )
     return Report(Path(folder, PAGE), sheet, findings, cautions)
 
 

@@ -10,7 +10,8 @@ from ..signal import LONGEST_PACKET_S
 
 IMAGE_POWER_DB, IMAGE_DENSITY_DB = 15.0, 12.0  # the least by which an image is below its source
 WITHIN = 0.7  # of its band and of its time, for one signal to lie within another
-LEAST_DURATION = 0.25  # of its source's, unless that is a cell, whose load comes and goes
+LEAST_DURATION = 0.25  # of a steady source's
+LEAST_WIDTH = 0.009  # of its source's; one of a cell's resource blocks
 NEIGHBOURS = 3  # on each side in time, among which a burst's source is sought
 STRONGEST = 12  # long signals of each look, which are tried as the source of all others
 EDGE_S = 1e-4
@@ -85,7 +86,9 @@ def _image_sources(records: pd.DataFrame, traits: pd.DataFrame) -> Floats:
         time = overlap(start[weak], start[weak] + duration[weak], start[strong], start[strong] + duration[strong])
         is_image = (band > WITHIN) & (time > WITHIN) & (density[strong] - density[weak] >= IMAGE_DENSITY_DB)
         is_image &= is_unknown[weak] | (np.abs(start[weak] - start[strong]) < EDGE_S)
-        is_image &= is_cell[strong] | (duration[weak] > LEAST_DURATION * duration[strong])
+        is_image &= width[weak] >= LEAST_WIDTH * width[strong]
+        is_steady = (duration[strong] >= LONGEST_PACKET_S) & ~is_cell[strong]  # a cell's load comes and goes
+        is_image &= ~is_steady | (duration[weak] > LEAST_DURATION * duration[strong])
         sources[weak[is_image]] = offset[strong[is_image]]
 
     in_time = np.lexsort((start, look))

@@ -1,5 +1,7 @@
 """The sentences that open the report."""
 
+from typing import Any
+
 import pandas as pd
 
 from ..display.text import name_of, scaled
@@ -38,7 +40,7 @@ def changes(signals: pd.DataFrame) -> list[str]:
         rows = signals[signals.change == change].sort_values("power_dbfs", ascending=False)
         if len(rows):
             more = f"; and {len(rows) - MOST_NAMED} more" * (len(rows) > MOST_NAMED)
-            sentences.append(f"{change.capitalize()}: {'; '.join(rows.title[:MOST_NAMED])}{more}.")
+            sentences.append(f"{change.capitalize()}: {'; '.join(map(_change, rows[:MOST_NAMED].itertuples()))}{more}.")
     if signals.change.str.startswith("not covered").all() and len(signals):
         return ["The baseline covers none of these signals' frequencies, so nothing can be compared."]
     return sentences or ["Nothing is new, gone, stronger or weaker."]
@@ -98,6 +100,14 @@ def facts(site: Site) -> list[tuple[str, str]]:
         gain_text = "automatic or unstated gain" if gain is None else f"{gain:g} dB gain"
         lines.append(("Receiver", f"{radio}, {scaled(rate, 'S/s', 5)}, {gain_text}, dwells of {scaled(dwell_s, 's')}"))
     return [*lines, ("Logs", ", ".join(logs.names))]
+
+
+def _change(row: Any) -> str:
+    details = [f"{scaled(row.width_hz, 'Hz')} wide"] * (row.label == UNKNOWN)
+    if pd.notna(row.period_s):
+        details.append(f"every {scaled(row.period_s, 's')}")
+    details.append(f"{row.change_db:+.0f} dB" if pd.notna(row.change_db) else f"{row.power_dbfs:.0f} dBFS")
+    return f"{row.title} ({', '.join(details)})"
 
 
 def _inventory(named: pd.DataFrame) -> str:

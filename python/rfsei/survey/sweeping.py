@@ -48,6 +48,8 @@ class SurveySettings:
         if not self.ranges_hz or not all(0 <= low_hz < high_hz <= 1e12 for low_hz, high_hz in self.ranges_hz):
             raise SettingError("a range must run from a lower frequency to a higher one, such as 700M:6G")
         require_range("the dwell in seconds", self.dwell_s, SHORTEST_DWELL_S, 600)
+        if self.duration_s is not None:
+            require_range("the duration in seconds", self.duration_s, SHORTEST_DWELL_S, math.inf)
         require_range("the settling time in seconds", self.settle_s, 0, 10)
 
 

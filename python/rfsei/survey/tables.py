@@ -69,6 +69,7 @@ def spreadsheet(signals: pd.DataFrame, artefacts: pd.DataFrame) -> pd.DataFrame:
             name: rows[name].astype(float).round(8)
             for name in ("occupancy", "occupancy_low", "occupancy_high", "observed_s")
         },
+        "azimuth_is_uncalibrated": rows.is_uncalibrated.where(rows.azimuth_deg.notna()),
         "observed_is_estimate": rows.is_estimate,
         **{name: rows[name] for name in ("looks", "looks_seen", "records", "clipped", "receiver_made")},
         "recordings": ["; ".join(paths) for paths in rows.recordings],
@@ -105,7 +106,7 @@ def _evidence(row: Any) -> str:
     if row.is_sampled or not is_at_edge or row.label == UNKNOWN:
         return row.evidence
     alias = megahertz(row.centre_hz - np.sign(offset_hz) * row.view_hz, row.place != 0)
-    return f"{row.evidence}; at the edge, so it may be an alias of {alias} MHz"
+    return f"{row.evidence}; at the edge, may be an alias of {alias} MHz"
 
 
 def _cause(row: Any) -> str:
@@ -139,18 +140,20 @@ COLUMNS: dict[str, Callable[[Any], str]] = {
         row.change + (f" by {abs(row.change_db):.0f} dB" if row.change in ("stronger", "weaker") else "")
     ),
     "Recording": lambda row: _short(row.recordings),
-    "Standard": lambda row: name_of(row.label).replace(" ", "\N{NO-BREAK SPACE}"),
+    "Standard": lambda row: name_of(row.label),
     "Centre (MHz)": lambda row: megahertz(row.centre_hz, row.place != 0),
     "Seen at (MHz)": _extent,
     "Width": lambda row: scaled(row.width_hz, "Hz"),
-    "Band": lambda row: ", ".join(filter(None, (row.band, _if_known(row.channel, "ch\N{NO-BREAK SPACE}{}".format)))),
+    "Band": lambda row: ", ".join(
+        filter(None, (row.band.replace(" / ", "/"), _if_known(row.channel, "ch\N{NO-BREAK SPACE}{}".format)))
+    ),
     "Proof": lambda row: row.best_proof,
     "Evidence": _evidence,
     "Emitters": lambda row: row.emitters,
     "Period": lambda row: _if_known(row.period_s, lambda period_s: scaled(period_s, "s")),
     "Length": lambda row: "steady" if row.occupancy > 0.9 else scaled(row.airtime_s / row.records, "s"),
     "Level (dBFS)": lambda row: f"{row.power_dbfs:.1f}" + "*" * bool(row.clipped),
-    "Bearing (°)": lambda row: _if_known(row.azimuth_deg, "{:+.0f}".format),
+    "Bearing (°)": lambda row: _if_known(row.azimuth_deg, lambda angle: f"{'~' * row.is_uncalibrated}{angle:+.0f}"),
     "Occupancy (%)": _occupancy,
     "95% interval": lambda row: _if_known(
         row.occupancy_low, lambda low: f"{percent(low)} to {percent(row.occupancy_high)}"

@@ -16,9 +16,15 @@ MOST = ("last", "highest_hz", "inner_low_hz", "tuned_high_hz", "peak_dbfs", "pea
 
 
 def totals(sightings: pd.DataFrame, by: Any) -> pd.DataFrame:
-    """Only a sighting that the view's edge did not cut says how wide and how strong its signal is."""
+    """Only a sighting that the view's edge did not cut says how wide and how strong its signal is.
+
+    Each counts by its length, so the clicks at a burst's ends do not.
+    """
     low, high, source = (sightings[name].to_numpy() for name in ("low_hz", "high_hz", "source_hz"))
-    whole, bearing = ~sightings.cut.to_numpy(), np.radians(sightings.azimuth.to_numpy())
+    whole, bearing = (
+        ~sightings.cut.to_numpy() * sightings.duration_s.to_numpy(),
+        np.radians(sightings.azimuth.to_numpy()),
+    )
     start, tuned = (sightings.origin + sightings.start_s).to_numpy(), sightings.tuned_hz.to_numpy()
     power, density, duration = (sightings[name].to_numpy(float) for name in ("power", "density", "duration_s"))
     sums = (1.0, whole, whole * (low + high) / 2, whole * (high - low), whole * power, sightings.snr, density, duration)

@@ -28,6 +28,7 @@ def evidence_of(counts: pd.DataFrame, kinds: pd.DataFrame, labels: pd.Series) ->
         emitters=[
             ", ".join(name for name in _commonest(said[row], "emitter") if name != UNKNOWN) for row in labels.index
         ],
+        is_uncalibrated=[any(kind.calibrated is False for kind in said[row]) for row in labels.index],
         recordings=[_commonest(said[row], "recording") for row in labels.index],
     )
 
@@ -68,7 +69,9 @@ def megahertz(frequency_hz: float, is_offset: bool = False) -> str:
 
 def percent(share: float) -> str:
     return (
-        f"{100 * share:.0f}" if share >= 0.0995 else np.format_float_positional(float(f"{100 * share:.2g}"), trim="-")
+        f"{100 * share:.0f}"
+        if share >= 0.0995
+        else np.format_float_positional(round(float(f"{100 * share:.2g}"), 4), trim="-")
     )
 
 
