@@ -60,7 +60,7 @@ class RunningTable:
             table.add_column(heading, justify="right", no_wrap=True)
         for heading in ("Label", "Proof"):
             table.add_column(heading, no_wrap=True)
-        table.add_column("Details", overflow="ellipsis", min_width=16)
+        table.add_column("Details", overflow="ellipsis")
         for row in sorted(rows[:most_rows], key=lambda row: row.latest.frequency_hz or row.latest.offset_hz):
             table.add_row(*_cells(row, now))
         if len(rows) > most_rows:
