@@ -2,12 +2,12 @@
 
 from itertools import count
 
-from ..arrays import Samples
+from ..arrays import Floats, Samples
 from ..native import kernels
 from .resample import has_only_factors
 
 
-def fft(samples: Samples, size: int | None = None) -> Samples:
+def fft(samples: Samples | Floats, size: int | None = None) -> Samples:
     """With a `size`, each row is first padded with zeros, or cut."""
     return kernels.transform(samples, size or samples.shape[-1], False, 1.0)
 

@@ -47,7 +47,7 @@ def find_bursts(
     levels = {shape: _cell_levels(expected, shape[1]) for shape in planes}
     for carrier in carriers:
         allow_for_crests(levels, planes, carrier.bins, settings.row_frames, chance)
-    scales = {shape: 1 / level for shape, level in levels.items()}
+    scales: dict[Shape, Floats] = {shape: 1 / level for shape, level in levels.items()}
     limits = LOUDEST_POWER, deviations(chance), deviations(EDGE_CHANCE), MARGIN, POOLING_CAP
     boxes = kernels.cut_bursts(epoch.square, scales[SIDE, SIDE], _find_boxes(planes, scales, chance), *limits)
     parts = [(slice(top, bottom), slice(left, right)) for top, bottom, left, right in boxes]
