@@ -47,13 +47,12 @@ def check_model_writable(out: Path, force: bool) -> None:
 def opened_data(
     paths: list[Path], beside: Path, reading: "Reading", layout: "Layout", channel: Mapping[str, float | None]
 ) -> Iterator["Dataset"]:
-    """Give an export as it is, or a passing one of recordings. It lies `beside` a file, as /tmp may be in memory."""
+    """Give an export as it is, or else a passing one. It lies `beside` a file, as /tmp may be in memory."""
     from ..emitters.dataset import Dataset, is_export
     from ..emitters.exporting import export
 
-    if any(map(is_export, paths)):
-        if len(paths) > 1 or reading.names or reading.emitter or layout.split_by != "recording":
-            raise RfseiError(f"{paths[0]}: an export keeps its own labels and split. Give it alone, or export again.")
+    is_as_it_is = len(paths) == 1 and not (reading.names or reading.emitter or channel) and layout == type(layout)()
+    if is_as_it_is and is_export(paths[0]):
         data = Dataset.open(paths[0])
         yield data.select(data.labels(list(reading.ignored)) < 0)
         return

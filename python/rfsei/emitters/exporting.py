@@ -1,10 +1,11 @@
-"""From labelled recordings and arrays to an export."""
+"""From labelled recordings, arrays and other exports to an export."""
 
 import math
 from collections import Counter
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from sigmf import keys
@@ -16,6 +17,7 @@ from ..recordings import Recording, open_recording
 from ..recordings.metadata import Fields
 from . import stored_arrays
 from .channel import Channel
+from .dataset import Dataset, is_export
 from .marks import Mark, annotated, detected, recorded_snr_db
 from .naming import NamePattern
 from .writing import BY_BURST, DatasetWriter, Layout, Summary
@@ -24,6 +26,8 @@ LONGEST_BURST = 1 << 22  # samples; a longer mark is a continuous transmission, 
 USUAL_COLUMNS = ("receiver", "day", "modulation")
 UNLABELLED = "have no radio's name"
 OUT_OF_CHANNEL = "lie outside the channel"
+
+Source = Recording | Dataset | None  # arrays are opened only when they are read
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -58,24 +62,28 @@ def export(
 ) -> Summary:
     """`channel` overrides fields of the Channel that the recordings imply."""
     reading, layout = reading or Reading(), layout or Layout()
-    files = list({_identity(file): file for path in paths for file in sigmf_files(Path(path))}.values())
-    recordings = {file: reading.open(file) for file in files if file.suffix.lower() not in stored_arrays.SUFFIXES}
+    found = (file for path in map(Path, paths) for file in ([path] if is_export(path) else sigmf_files(path)))
+    sources = {file: _opened(file, reading) for file in {_identity(file): file for file in found}.values()}
+    recordings = [source for source in sources.values() if isinstance(source, Recording)]
     pattern = NamePattern(reading.names) if reading.names else None
-    wanted = ["recording", *USUAL_COLUMNS, *reading.columns, *(pattern.columns if pattern else ())]
-    columns = [name for name in dict.fromkeys([*wanted, *{layout.split_by} - {BY_BURST}]) if name != "emitter"]
-    if BY_BURST in columns and layout.split_by == "recording" and len(files) == 1:
+    columns = _columns(sources.values(), [*reading.columns, *(pattern.columns if pattern else ())], layout.split_by)
+    if BY_BURST in columns and layout.split_by == "recording" and len(sources) == 1:
         layout = replace(layout, split_by=BY_BURST)
-    given = {file: _given_labels(file, reading, pattern) for file in files}
-    chosen = _channel(list(recordings.values()), len(files) > len(recordings), reading, channel or {})
-    with DatasetWriter(out, chosen, columns, layout, overwrite) as writer:
-        for file in files:
-            if file in recordings:
-                _add_recording(writer, recordings[file], given[file], reading)
+    given = {file: _given_labels(file, reading, pattern) for file in sources}
+    overrides: dict[str, Any] = {name: value for name, value in (channel or {}).items() if value is not None}
+    with DatasetWriter(
+        out, replace(_channel(sources.values(), reading), **overrides), columns, layout, overwrite
+    ) as writer:
+        for file, source in sources.items():
+            if isinstance(source, Dataset):
+                writer.add_dataset(source.select(source.labels(list(reading.ignored)) < 0), given[file])
+            elif isinstance(source, Recording):
+                _add_recording(writer, source, {"recording": str(file), **given[file]}, reading)
             else:
                 _add_arrays(writer, file, given[file], reading)
             on_file()
         summary = writer.finish()
-    summary.warnings.extend(warning for recording in recordings.values() for warning in recording.warnings())
+    summary.warnings.extend(warning for recording in recordings for warning in recording.warnings())
     return summary
 
 
@@ -86,19 +94,34 @@ def _identity(file: Path) -> Path:
 
 def _given_labels(file: Path, reading: Reading, pattern: NamePattern | None) -> dict[str, str]:
     named = {"emitter": reading.emitter} if reading.emitter else {}
-    return {"recording": str(file), **(pattern.read(file) if pattern else {}), **named}
+    return {**(pattern.read(file) if pattern else {}), **named}
 
 
-def _channel(
-    recordings: list[Recording], has_arrays: bool, reading: Reading, chosen: Mapping[str, float | None]
-) -> Channel:
-    if has_arrays and reading.rate is None:
-        raise SettingError("Arrays do not state their sample rate. Give it with --rate, such as --rate 25M.")
-    rates = [recording.sample_rate for recording in recordings] or [reading.rate or 0]
-    tuned_hz = recordings[0].segments[0].frequency_hz if recordings else reading.frequency
-    return replace(
-        Channel(min(rates), tuned_hz), **{name: value for name, value in chosen.items() if value is not None}
-    )
+def _opened(file: Path, reading: Reading) -> Source:
+    if is_export(file):
+        return Dataset.open(file)
+    return None if file.suffix.lower() in stored_arrays.SUFFIXES else reading.open(file)
+
+
+def _columns(sources: Iterable[Source], asked: list[str], split_by: str) -> list[str]:
+    inherited = [name for each in sources if isinstance(each, Dataset) for name in each.export.columns]
+    names = dict.fromkeys(["recording", *USUAL_COLUMNS, *inherited, *asked, *{split_by} - {BY_BURST}])
+    return [name for name in names if name != "emitter" and (name != "split" or name in asked)]
+
+
+def _channel(sources: Iterable[Source], reading: Reading) -> Channel:
+    """Take the first one's, at the lowest rate of any."""
+    channels = []
+    for source in sources:
+        if isinstance(source, Dataset):
+            channels.append(source.export.channel)
+        elif isinstance(source, Recording):
+            channels.append(Channel(source.sample_rate, source.segments[0].frequency_hz))
+        elif reading.rate:
+            channels.append(Channel(reading.rate, reading.frequency))
+        else:
+            raise SettingError("Arrays do not state their sample rate. Give it with --rate, such as --rate 25M.")
+    return replace(channels[0], sample_rate=min(channel.sample_rate for channel in channels))
 
 
 def _add_arrays(writer: DatasetWriter, file: Path, given: Mapping[str, str], reading: Reading) -> None:
@@ -107,7 +130,8 @@ def _add_arrays(writer: DatasetWriter, file: Path, given: Mapping[str, str], rea
     for bursts, stored in stored_arrays.stored_bursts(file, reading.samples, reading.columns):
         if reading.rate and reading.rate != writer.channel.sample_rate:
             bursts = np.array([writer.channel.cut(burst, reading.rate, None, None) for burst in bursts])
-        labels = stored | {name: np.full(len(bursts), value) for name, value in given.items()}
+        labels = {"recording": np.full(len(bursts), str(file))} | stored
+        labels |= {name: np.full(len(bursts), value) for name, value in given.items()}
         kept = ~np.isin(labels["emitter"], list(reading.ignored))
         writer.add(bursts[kept], {name: values[kept] for name, values in labels.items()})
 

@@ -12,7 +12,7 @@ from . import features
 from .balancing import fit_handicaps, no_handicaps
 from .card import ACCEPTED, Fingerprints, Weighing
 from .dataset import Dataset
-from .experts import fit_experts
+from .experts import MOST_TRAITS, fit_experts
 from .gallery import Embedding, Gallery
 from .recipe import Recipe
 from .templates import Whitener
@@ -90,7 +90,8 @@ def fit_fingerprinter(
 
     def judged(network: Fingerprinter, gallery: Gallery, bursts: Mask) -> tuple[Floats, Integers, Integers]:
         own = table.of(bursts).whole()
-        return gallery.evidence(network.embed(own.views, own.openings)), own.views.labels, own.views.copies
+        evidence, traits = gallery.evidence(network.embed(own.views, own.openings)), gallery.traits.shape[1]
+        return np.insert(evidence, [traits] * (MOST_TRAITS - traits), 0, 2), own.views.labels, own.views.copies
 
     with torch.no_grad():
         network, gallery = fit(fitted)
@@ -99,8 +100,8 @@ def fit_fingerprinter(
             trials += [judged(*fit(fitted & ~held), held) for held in _folds(labels, fitted)]
     evidence, truths, copies = map(np.concatenate, zip(*trials, strict=True))
     traits = gallery.traits.shape[1]
-    plain, plain_loss = _weighed(evidence[..., : traits + 1], truths, copies, traits)
-    opened, opened_loss = _weighed(evidence, truths, copies, traits)
+    plain, plain_loss = _weighed(evidence[..., : MOST_TRAITS + 1], truths, copies, traits, is_scarce)
+    opened, opened_loss = _weighed(evidence, truths, copies, traits, is_scarce)
     uses_opening = recipe.opening and opened_loss < plain_loss - LEAST_GAIN
     if not uses_opening:
         gallery = Gallery(gallery.traits, gallery.variances, gallery.templates[:1], gallery.middle)
@@ -128,9 +129,14 @@ def _folds(labels: Integers, fitted: Mask) -> Iterator[Mask]:
     return (folds == fold for fold in np.unique(folds[folds >= 0]))
 
 
-def _weighed(evidence: Floats, labels: Integers, copies: Integers, traits: int) -> tuple[Weighing, float]:
-    """Return the weights that make the probabilities truest, and their loss."""
-    scales = torch.tensor([1.0] * traits + [TEMPLATE_SCALE] * (evidence.shape[2] - traits))
+def _weighed(
+    evidence: Floats, labels: Integers, copies: Integers, traits: int, is_folded: bool
+) -> tuple[Weighing, float]:
+    """Return the weights that make the probabilities truest, and their loss. `traits` of MOST_TRAITS are in use."""
+    scales = torch.tensor([1.0] * MOST_TRAITS + [TEMPLATE_SCALE] * (evidence.shape[2] - MOST_TRAITS))
+    ties = torch.arange(len(scales))
+    if is_folded:  # each fold finds its own minor traits, so those share a weight
+        ties[2:MOST_TRAITS] = 2
     values, truths = torch.from_numpy(evidence).float() * scales, torch.from_numpy(labels)
     roots = torch.full_like(scales, 0.5, requires_grad=True)
     optimiser = torch.optim.LBFGS([roots], max_iter=60, line_search_fn="strong_wolfe")
@@ -139,13 +145,13 @@ def _weighed(evidence: Floats, labels: Integers, copies: Integers, traits: int) 
     def loss() -> Tensor:
         optimiser.zero_grad()
         penalty = PENALTY * (roots**4).sum() / int(is_first.sum())
-        total = nn.functional.cross_entropy(values @ roots**2, truths) + penalty
+        total = nn.functional.cross_entropy(values @ roots[ties] ** 2, truths) + penalty
         torch.autograd.backward(total)
         return total
 
     optimiser.step(loss)  # type: ignore[no-untyped-call]
-    weights = (roots**2 * scales).detach().numpy()
+    weights = (roots[ties] ** 2 * scales).detach().numpy()
     scores = evidence[is_first] @ weights
     threshold = float(np.quantile(scores.max(1), 1 - ACCEPTED, method="lower"))
     accuracy = float(np.mean(scores.argmax(1) == labels[is_first]))
-    return Weighing(weights.tolist(), threshold, accuracy), loss().item()
+    return Weighing(np.delete(weights, np.s_[traits:MOST_TRAITS]).tolist(), threshold, accuracy), loss().item()

@@ -10,11 +10,9 @@ from ..record import Record
 from ..recordings import Recording
 from ..scan import Scan
 from ..signal import Signal
+from .aligning import burst_in
 from .marks import annotated, measured
 from .model import MOST_SAMPLES, EmitterModel
-from .onset import onset
-
-EARLY = 48  # samples before the detector's start, in which the burst's own is looked for
 
 Verdict = tuple[str, float] | None
 
@@ -59,24 +57,8 @@ class EmitterIdentifier:
         return self.model.identify(samples, from_start=from_start, closed_set=self._closed_set, rule=self._rule)
 
     def _judge_signal(self, record: Record, signal: Signal) -> Verdict:
-        channel = self.model.channel
-        nominal_hz = channel.nominal_hz(record.offset_hz, signal.tuned_hz, signal.input_rate)
-        is_own = abs(record.offset_hz - signal.offset_hz) <= (signal.bandwidth_hz + record.bandwidth_hz) / 2
-        if nominal_hz is None or not is_own:
-            return None
-        per_input = signal.sample_rate / signal.input_rate
-        early = (EARLY + self.model.card.lead) * signal.sample_rate / channel.sample_rate
-        start = (record.sample_start - signal.excerpt_start) * per_input
-        first, last = max(round(start - early), 0), round(start + record.sample_count * per_input)
-        isolated = signal.samples[first : max(last, 0)][
-            : math.ceil(MOST_SAMPLES * signal.sample_rate / channel.sample_rate)
-        ]
-        if not len(isolated):
-            return None
-        samples = channel.restore(isolated, signal.sample_rate, signal.offset_hz - nominal_hz)
-        if start < 0:
-            return self._judge(samples, False)
-        return self._judge(samples[max(onset(samples) - self.model.card.lead, 0) :], True)
+        burst = burst_in(signal, record, self.model.channel, self.model.card.lead, MOST_SAMPLES)
+        return burst and self._judge(*burst)
 
 
 def _named(record: Record, verdict: Verdict) -> Record:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from ..errors import require_choice, require_range
 
 NAMES = ("all", "transient", "preamble", "bulk")
+FRAME_LENGTHS = (8, 1 << 20)
 END = 1 << 62
 
 

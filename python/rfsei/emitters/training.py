@@ -15,6 +15,7 @@ from ..classify.inference import open_session
 from ..classify.training import check_device
 from ..errors import RfseiError
 from ..files import PathLike
+from .aligning import onset
 from .calibrating import calibrate
 from .card import Card
 from .dataset import Dataset
@@ -22,7 +23,6 @@ from .descent import fit_network
 from .features import FEWEST_SAMPLES
 from .fingerprinting import fit_fingerprinter
 from .model import EmitterModel, graph_inputs
-from .onset import onset
 from .recipe import DEFAULT, Recipe
 
 MOST_EMITTERS = 2000

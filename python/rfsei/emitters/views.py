@@ -15,12 +15,14 @@ from .noise import add_noise
 
 WIDE_SNRS_DB, WHOLE_SNRS_DB = (-10.0, 45.0), (10.0, 45.0)
 FAINT_SNRS_DB = (-13.0, -3.0)  # of single frames, which show the model what no evidence looks like
+# A burst that is played several times over, under fresh noise, shows what a longer weak one would give.
+LOOPS, SHORTEST_LOOPED, LOOPED_SNRS_DB = 4, 2048, (-11.0, 5.0)
 MOST_COPIES, FEWEST_COPIES = 24, 4
 MOST_ROWS, MOST_SAMPLES = 90_000, 200_000_000
 LONGEST = 1 << 15  # samples in a view
 UNIT = 128  # lengths are counted in these
 WHOLE_COPIES = 4  # the first copies are the whole burst, and also give its opening
-CLEAN_EVERY, FILTERED_EVERY, FAINT_EVERY = 5, 4, 6  # copies
+CLEAN_EVERY, FILTERED_EVERY, FAINT_EVERY, LOOPED_EVERY = 5, 4, 6, 12  # copies
 PASSBANDS = (1.0, 2.0)  # times the burst's width
 
 
@@ -83,7 +85,9 @@ def _plan(rng: np.random.Generator, lengths: Integers, snr_db: tuple[float, floa
         is_filtered = number % FILTERED_EVERY == FILTERED_EVERY - 1
         copies.append(_Copy(lengths if is_whole else _shortened(rng, lengths), snr_db or usual, is_whole, is_filtered))
     faint = _Copy(np.minimum(lengths, UNIT), snr_db or FAINT_SNRS_DB, False)
-    return copies + [faint] * (count // FAINT_EVERY)
+    looped = np.where(lengths >= SHORTEST_LOOPED, np.maximum(np.minimum(LOOPS * lengths, LONGEST), lengths), lengths)
+    long = _Copy(looped, snr_db or LOOPED_SNRS_DB, False)
+    return copies + [faint] * (count // FAINT_EVERY) + [long] * (count // LOOPED_EVERY)
 
 
 def _shortened(rng: np.random.Generator, lengths: Integers) -> Integers:
@@ -106,8 +110,10 @@ def _batches(lengths: Integers) -> list[Integers]:
 
 def _heard(rng: np.random.Generator, bursts: list[Samples], copy: _Copy, numbers: Integers) -> Samples:
     length = int(copy.lengths[numbers[0]])
-    starts = [0 if copy.is_whole else rng.integers(len(burst) - length + 1) for burst in bursts]
-    clean = noisy = np.stack([burst[start : start + length] for burst, start in zip(bursts, starts, strict=True)])
+    starts = [0 if copy.is_whole else rng.integers(max(len(burst) - length, 0) + 1) for burst in bursts]
+    clean = noisy = np.stack(
+        [np.resize(burst[start : start + length], length) for burst, start in zip(bursts, starts, strict=True)]
+    )
     if copy.snr_db:
         frames = clean.reshape(len(clean), -1, length if length % UNIT else UNIT)
         noisy = add_noise(frames, rng.uniform(*copy.snr_db, (len(clean), 1)), rng).reshape(clean.shape)

@@ -18,12 +18,11 @@ from ..errors import RfseiError, SettingError, require_choice, require_range
 from ..files import PathLike, writing_errors
 from ..record import UNKNOWN
 from .channel import Channel
-from .dataset import BURSTS, DESCRIPTION, FORMAT_VERSION, FRAMES, PLACE_FIELDS, REMAINDERS, SPLITS, is_export
+from .dataset import BURSTS, DESCRIPTION, FORMAT_VERSION, FRAMES, PLACE_FIELDS, REMAINDERS, SPLITS, Dataset, is_export
 from .features import FEWEST_SAMPLES
-from .parts import Part
+from .parts import FRAME_LENGTHS, Part
 from .splitting import Splitter
 
-FRAME_LENGTHS = (8, 1 << 20)
 MOST_VALUES = 100_000  # in one column
 TABLE_CHUNK = 1 << 14
 BY_BURST = "burst"
@@ -81,14 +80,14 @@ class DatasetWriter:
     def __exit__(self, *exception: object) -> None:
         self.discard()
 
-    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan) -> None:
-        """Add [burst, sample]. Each column of `labels` has one value for all of them, or one for each."""
+    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan) -> int:
+        """Add [burst, sample], and return how many were usable. A label has one value for all, or one for each."""
         first, last = self.layout.part.span
         texts = {name: np.broadcast_to(np.asarray(labels.get(name, ""), str), len(bursts)) for name in self._values}
         bursts = bursts[:, first:last]
         kept = self._usable(bursts, texts["emitter"])
         if not kept.any():
-            return
+            return 0
         bursts = bursts if kept.all() else bursts[kept]
         whole, rest = divmod(bursts.shape[1], self.layout.frame_length)
         rows = np.zeros(len(bursts), self._row)
@@ -102,6 +101,20 @@ class DatasetWriter:
             self._frames.append(bursts[:, : bursts.shape[1] - rest].reshape(-1, self.layout.frame_length))
             self._remainders.append(bursts[:, bursts.shape[1] - rest :].ravel())
             self._table.append(rows)
+        return len(rows)
+
+    def add_dataset(self, data: Dataset, given: Mapping[str, str] | None = None) -> None:
+        """Add the bursts of another export, with its labels unless others are given."""
+        if data.export.channel.sample_rate != self.channel.sample_rate or data.span[0]:
+            raise RfseiError(
+                f"{data.export.path}: has another sample rate, or lacks the starts of its bursts, so it cannot be "
+                "joined with the rest. Export all from their recordings."
+            )
+        columns = {name: data.column(name) for name in self.columns if name in data.export.columns}
+        for number, (burst, snr_db) in enumerate(zip(data, data.column("snr_db"), strict=True)):
+            self.add(
+                burst[None], {name: values[number] for name, values in columns.items()} | dict(given or {}), snr_db
+            )
 
     def notes(self) -> list[str]:
         return [f"{count} unused burst(s) {why}" for why, count in self.passed_over.items() if count]

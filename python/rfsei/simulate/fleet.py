@@ -18,7 +18,6 @@ from .fleet_hardware import FREQUENCY_HZ, MODULATIONS, SAMPLE_RATE, Radio, Recei
 from .truth import SIMULATED_KEY, check_pair_writable
 
 FRAME_LENGTH = 128
-TAKES = 10  # per receiver, so that whole recordings can be held out 80/10/10
 FULL_SCALE = 1 << 15
 
 
@@ -27,6 +26,7 @@ class Fleet:
     radios: int = 64
     receivers: int = 4
     bursts: int = 20  # of each radio, at each receiver
+    takes: int = 10  # recordings of each receiver, so that whole ones can be held out 80/10/10
     frames: int = 244  # in a burst
     gap: int = 2048  # samples of noise before each burst
     modulations: tuple[str, ...] = MODULATIONS
@@ -44,7 +44,7 @@ class Fleet:
         """Yield the radio, the modulation, and the samples with their gap, of each burst in one recording."""
         listener = Receiver.draw(receiver, self.seed)
         rng = np.random.default_rng([self.seed, 3, self.day, receiver, take])
-        for _ in range(take, self.bursts, TAKES):
+        for _ in range(take, self.bursts, self.takes):
             for number in rng.permutation(self.radios):
                 radio, modulation = Radio.draw(number, self.seed), str(rng.choice(self.modulations))
                 burst = radio.transmit(rng, modulation, self.frames * FRAME_LENGTH)
@@ -53,12 +53,12 @@ class Fleet:
     def write(
         self, folder: PathLike, overwrite: bool = False, on_burst: Callable[[], object] = lambda: None
     ) -> list[Path]:
-        """Write up to ten recordings per receiver, each with every radio in it, and return their metadata files."""
+        """Write the recordings, each with every radio in it, and return their metadata files."""
         with writing_errors(folder):
             Path(folder).mkdir(parents=True, exist_ok=True)
         paths = {
             (receiver, take): Path(folder, f"day{self.day}_take{take}_rx{receiver}")
-            for take in range(min(TAKES, self.bursts))
+            for take in range(min(self.takes, self.bursts))
             for receiver in range(self.receivers)
         }
         for path in paths.values():
