@@ -137,6 +137,7 @@ from gnuradio import rfsei
 needs = dict(energy_detector=[1e6], scanner=[1e6], waterfall=[1e6], radio_source=["demo"])
 needs |= dict(sigmf_source=[{str(busy)!r}], sigmf_sink=["out", 1e6])
 needs |= dict(mmse_beamformer=[1e6, "0,0.5"])
+needs |= dict(noise_injector=[10], sei_classifier=[rfsei.demo_emitter_model()], dataset_sink=["frames", 1e6, "a"])
 for name in {DEFINED}:
     getattr(rfsei, name)(*needs.get(name, []))
 print(rfsei.__file__)

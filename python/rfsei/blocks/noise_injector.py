@@ -28,7 +28,7 @@ class noise_injector(Block):
         super().__init__("noise_injector", [np.complex64], [np.complex64])
         self._length, self._rng = int(frame_length), np.random.Generator(np.random.SFC64(seed))
         self.set_output_multiple(self._length)
-        self.set_min_output_buffer(BUFFER_SAMPLES)
+        self.set_min_output_buffer(0, BUFFER_SAMPLES)  # without the port, it logs to standard output
 
     def set_snr_db(self, snr_db: float) -> None:
         require_range("snr_db", snr_db, *SNRS_DB)

@@ -6,6 +6,7 @@ from typing import Annotated
 
 import typer
 
+from ..errors import require_choice
 from ..files import write_atomically
 from .emitter_options import (
     FileChannel,
@@ -27,6 +28,7 @@ def enroll(
         str | None, typer.Option(help="The radio that sent every burst.  [default: each annotation's core:label]")
     ] = None,
     names: Names = None,
+    only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Enrol this one of those labelled.")] = None,
     ignore: Ignore = None,
     replace: Annotated[bool, typer.Option("--replace", help="Enrol anew a radio that the model has.")] = False,
     rate: Rate = None,
@@ -54,5 +56,8 @@ def enroll(
     )
     layout = Layout(frame_length=loaded.frame_length)
     with opened_data(recordings, out, reading, layout, asdict(loaded.channel)) as data:
-        write_atomically(out, enrol(model.read_bytes(), loaded, data, replace), overwrite=force)
-        print(f"Wrote {out}: enrolled {', '.join(data.emitters)} from {len(data)} burst(s).")
+        for wanted in only or ():
+            require_choice("--only", wanted, list(data.emitters))
+        chosen = data.where(emitter=only) if only else data
+        write_atomically(out, enrol(model.read_bytes(), loaded, chosen, replace), overwrite=force)
+        print(f"Wrote {out}: enrolled {', '.join(chosen.emitters)} from {len(chosen)} burst(s).")

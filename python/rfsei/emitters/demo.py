@@ -10,7 +10,7 @@ from pathlib import Path
 from ..simulate.fleet import Fleet
 
 # The model was made by `rfsei train emitters` from this fleet's recordings.
-FLEET = Fleet(radios=4, receivers=1, bursts=40, frames=32, gap=12_000, modulations=("2fsk", "gfsk"))
+FLEET = Fleet(radios=4, receivers=1, bursts=40, frames=32, gap=20_000, modulations=("msk", "4fsk"))
 
 
 def demo_emitter_model() -> str:

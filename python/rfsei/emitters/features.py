@@ -3,12 +3,11 @@
 All take [burst, sample] and ignore the level and the phase.
 """
 
-from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Samples
+from ..arrays import Floats, Integers, Samples, inner
 
 VERSION = 1
 FEWEST_SAMPLES = 32
@@ -32,7 +31,7 @@ class Averages(NamedTuple):
 
 
 def rough_carrier(bursts: Samples) -> Floats:
-    return np.angle(np.vecdot(bursts[:, :-1], bursts[:, 1:]))
+    return np.angle(inner(bursts[:, :-1], bursts[:, 1:]))
 
 
 def averages(bursts: Samples) -> Averages:
@@ -57,7 +56,7 @@ def averages(bursts: Samples) -> Averages:
     # The weights make each count about alike in telling kinds apart.
     outline = envelope[:, 1:3] * (0.5, 2), 3 * np.abs(centred[:, :12]), 3 * np.abs(harmonics[0])
     kind = (0.7 * floor, incoherence, *outline, 2 * np.log(coherence + 0.05))
-    leaks = np.abs(np.stack((bursts.mean(1), np.vecdot(bursts.conj(), bursts) / bursts.shape[1]), 1))  # DC, image
+    leaks = np.abs(np.stack((bursts.mean(1), inner(bursts.conj(), bursts) / bursts.shape[1]), 1))  # DC, image
     described = [np.hstack([*map(_parts, each), *map(np.abs, each)]) for each in (harmonics, smooth, smoother)]
     groups = [spectrum, *described, envelope]
     return Averages(carrier, groups, np.hstack(kind, dtype=np.float32), np.hstack((_parts(raw), leaks)))
@@ -68,7 +67,7 @@ def opening(bursts: Samples) -> list[Floats]:
     start = unit_power(bursts[:, :OPENING])
     start = np.pad(start, ((0, 0), (0, OPENING - start.shape[1])))
     slices = np.lib.stride_tricks.sliding_window_view(start, WINDOW, 1)[:, ::HOP]
-    spectra = np.abs(np.fft.fft(slices * np.hanning(WINDOW + 2)[1:-1].astype(np.float32)))
+    spectra = np.abs(np.fft.fft(slices * np.hanning(WINDOW + 2)[1:-1].astype(np.float32))).astype(np.float32)
     spectra /= np.linalg.norm(spectra, axis=2, keepdims=True) + TINY
     amplitude = np.abs(start[:, : OPENING // 2]).reshape(len(start), -1, 2).mean(2)
     repeats = np.hstack([_phase_steps(start, lag, REPEAT_SPAN) for lag in REPEAT_LAGS])
@@ -77,13 +76,13 @@ def opening(bursts: Samples) -> list[Floats]:
 
 def unit_power(bursts: Samples) -> Samples:
     bursts = np.asarray(bursts, np.complex64)
-    return bursts * (1 / np.sqrt(np.vecdot(bursts, bursts).real / bursts.shape[1] + 1e-30))[:, None]
+    return bursts * (1 / np.sqrt(inner(bursts, bursts).real / bursts.shape[1] + 1e-30))[:, None]
 
 
-def _correlations(values: Samples | Floats, lags: Iterable[int]) -> Samples:
-    count = values.shape[1]
-    sums = [np.vecdot(values[:, : max(count - lag, 0)], values[:, lag:]) / int(max(count - lag, 1)) for lag in lags]
-    return np.stack(sums, 1)
+def _correlations(values: Samples | Floats, lags: Integers) -> Samples:
+    count, earlier, later = values.shape[1], values.conj()[:, None], values[..., None]  # one conjugate serves every lag
+    sums = [earlier[..., : max(count - lag, 0)] @ later[:, lag:] for lag in lags.tolist()]
+    return np.hstack(sums)[..., 0] / np.maximum(count - lags, 1).astype(np.float32)
 
 
 def _turned(carrier: Floats, lags: Integers) -> Samples:
@@ -116,7 +115,7 @@ def _envelope(amplitude: Floats) -> Floats:
     ripple = amplitude - mean
     sums, squares = _correlations(ripple, ENVELOPE_LAGS).real, ripple * ripple
     variance = sums[:, :1] + TINY
-    skew, peakedness = (np.vecdot(squares, other)[:, None] / ripple.shape[1] for other in (ripple, squares))
+    skew, peakedness = (inner(squares, other)[:, None] / ripple.shape[1] for other in (ripple, squares))
     steps = np.log(np.maximum(sums[:, :1] - sums[:, 1:5], TINY))
     moments = np.arcsinh(skew / variance**1.5), np.log(peakedness / variance**2 + TINY)
     return np.hstack((mean, np.log(variance), sums[:, 1:] / variance, steps, *moments))

@@ -22,7 +22,8 @@ ENOUGH_VALIDATION = 300  # bursts; with fewer, the training bursts take turns at
 FOLDS = 5
 CHUNK = 2048
 TEMPLATE_SCALE = 30.0  # about the weight of a useful template, beside 1 for a trait
-PENALTY = 1.0  # on squared weights, in bursts
+PENALTY = 2.0  # in bursts, on weights that stray from those expected, which decides where there are no errors
+MINOR_WEIGHT = 0.5  # expected of the traits after the first two, which partly repeat them
 LEAST_GAIN = 0.02  # nats a burst, for which the opening is worth measuring
 
 
@@ -138,13 +139,14 @@ def _weighed(
     if is_folded:  # each fold finds its own minor traits, so those share a weight
         ties[2:MOST_TRAITS] = 2
     values, truths = torch.from_numpy(evidence).float() * scales, torch.from_numpy(labels)
+    expected = torch.tensor([1.0, 1.0] + [MINOR_WEIGHT] * (MOST_TRAITS - 2) + [0.0] * (len(scales) - MOST_TRAITS))
     roots = torch.full_like(scales, 0.5, requires_grad=True)
     optimiser = torch.optim.LBFGS([roots], max_iter=60, line_search_fn="strong_wolfe")
     is_first = copies == 0
 
     def loss() -> Tensor:
         optimiser.zero_grad()
-        penalty = PENALTY * (roots**4).sum() / int(is_first.sum())
+        penalty = PENALTY * ((roots**2 - expected) ** 2).sum() / int(is_first.sum())
         total = nn.functional.cross_entropy(values @ roots[ties] ** 2, truths) + penalty
         torch.autograd.backward(total)
         return total

@@ -8,10 +8,9 @@ from ..arrays import Samples
 from ..files import PathLike
 from ..record import Record
 from ..recordings import Recording
-from ..scan import Scan
 from ..signal import Signal
-from .aligning import burst_in
-from .marks import annotated, measured
+from .aligning import burst_in, trimmed
+from .marks import annotated, detected, measured
 from .model import MOST_SAMPLES, EmitterModel
 
 Verdict = tuple[str, float] | None
@@ -39,12 +38,12 @@ class EmitterIdentifier:
         """Yield one record for each annotated burst, or for each detected one if there are no annotations."""
         channel, marks = self.model.channel, annotated(recording)
         most = math.ceil(MOST_SAMPLES * recording.sample_rate / channel.sample_rate)
-        for number, mark in enumerate(marks):
+        for number, mark in enumerate(marks or detected(recording)):
             record, tuned_hz = measured(recording, mark, number), mark.segment(recording).frequency_hz
             burst = channel.cut(mark.read(recording, most), recording.sample_rate, tuned_hz, mark.band_hz)
-            yield record if burst is None else self.of_samples(record, burst, True)
-        if not marks:
-            yield from Scan(recording, identify=self).records()
+            if burst is not None:
+                record = self.of_samples(record, burst if marks else trimmed(burst, self.model.card.lead), True)
+            yield record
 
     def mismatches(self, recording: Recording) -> list[str]:
         if recording.sample_rate >= (rate := self.model.channel.sample_rate):

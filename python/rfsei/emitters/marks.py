@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Samples
+from ..arrays import Floats, Samples, inner
 from ..classify.hybrid import Analyser
 from ..defaults import Mode
 from ..dsp.levels import mean_power, to_db
@@ -24,6 +24,7 @@ from .channel import Band
 QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
 MEASURED_SAMPLES = 1 << 13
 BINS = 64
+MOST_PIECES, TOGETHER = 8, 0.2  # of one burst; how much of its length their ends may differ by
 FLOOR_QUANTILE = 0.1
 
 
@@ -59,7 +60,23 @@ def annotated(recording: Recording) -> list[Mark]:
 
 
 def detected(recording: Recording) -> list[Mark]:
-    return sorted(map(Mark.of, Scan(recording, Analyser(Mode.EXPERT)).records()), key=lambda mark: mark.start)
+    """The detector may report the tones of an FSK burst apart, so neighbours that start and end together are joined."""
+    marks: list[Mark] = []
+    for mark in sorted(map(Mark.of, Scan(recording, Analyser(Mode.EXPERT)).records()), key=lambda mark: mark.start):
+        recent = range(max(len(marks) - MOST_PIECES, 0), len(marks))
+        if (place := next((place for place in recent if _are_one(marks[place], mark)), None)) is None:
+            marks.append(mark)
+        else:
+            edges = (*(marks[place].band_hz or ()), *(mark.band_hz or ()))
+            marks[place] = Mark("", marks[place].start, max(marks[place].stop, mark.stop), (min(edges), max(edges)))
+    return marks
+
+
+def _are_one(first: Mark, second: Mark) -> bool:
+    (low, high), (other_low, other_high) = first.band_hz or (0, 0), second.band_hz or (0, 0)
+    is_near = max(low, other_low) - min(high, other_high) < 2 * max(high - low, other_high - other_low)
+    slack = TOGETHER * (first.stop - first.start)
+    return is_near and abs(first.start - second.start) + abs(first.stop - second.stop) < slack
 
 
 def recorded_snr_db(recording: Recording, mark: Mark, burst: Samples) -> float:
@@ -113,7 +130,7 @@ def _spectrum(samples: Samples) -> Floats:
     size = min(BINS, len(samples))
     window = np.hanning(size + 2)[1:-1]
     spectra = np.fft.fft(samples[: len(samples) // size * size].reshape(-1, size) * window)
-    return np.vecdot(spectra.T, spectra.T).real / (len(spectra) * np.sum(window**2))
+    return inner(spectra.T, spectra.T).real / (len(spectra) * np.sum(window**2))
 
 
 def _floor(spectrum: Floats) -> float:

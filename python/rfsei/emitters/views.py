@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, Samples
+from ..arrays import Floats, Integers, Mask, Samples, inner
 from ..dsp.resample import resample, shift
 from ..sensing.grouping import DEPTH
 from . import features
@@ -124,7 +124,7 @@ def _isolated(rng: np.random.Generator, burst: Samples, clean: Samples) -> Sampl
     """Filter to about the band that the detector would find."""
     size = features.FEWEST_SAMPLES
     spectra = np.fft.fft(clean[: len(clean) // size * size].reshape(-1, size)[:64] * np.hanning(size))
-    power = np.vecdot(spectra.T, spectra.T).real
+    power = inner(spectra.T, spectra.T).real
     occupied = np.fft.fftfreq(size)[power >= power.max() / DEPTH]
     centre, width = float(occupied.max() + occupied.min()) / 2, float(np.ptp(occupied)) + 1 / size
     passband = min(round(width * rng.uniform(*PASSBANDS) * size) / size, 1)

@@ -13,7 +13,7 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike, DTypeLike, NDArray
 
-from ..arrays import Integers, Samples
+from ..arrays import Integers, Samples, inner
 from ..errors import RfseiError, SettingError, require_choice, require_range
 from ..files import PathLike, writing_errors
 from ..record import UNKNOWN
@@ -158,7 +158,7 @@ class DatasetWriter:
             self.passed_over[TOO_SHORT] += len(bursts)
             return np.zeros(len(bursts), bool)
         with np.errstate(all="ignore"):
-            energy = np.vecdot(bursts, bursts).real
+            energy = inner(bursts, bursts).real
         sound, named = np.isfinite(energy) & (energy > 0), (emitters != UNKNOWN) & (emitters != "")
         self.passed_over.update({SILENT: int(np.sum(~sound)), NOT_A_RADIO: int(np.sum(sound & ~named))})
         return sound & named

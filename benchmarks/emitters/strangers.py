@@ -1,0 +1,71 @@
+"""The default model on the simulated fleet: collapse at -10 dB, strangers, enrolment, and a new receiver."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+import numpy as np
+from fleets import exported, trained, work_folder
+
+from gnuradio.rfsei.arrays import Floats, Samples
+from gnuradio.rfsei.emitters.dataset import Dataset
+from gnuradio.rfsei.emitters.enrolling import enrol
+from gnuradio.rfsei.emitters.model import EmitterModel
+from gnuradio.rfsei.emitters.noise import add_noise
+from gnuradio.rfsei.simulate.fleet import Fleet
+
+KNOWN, ENROLMENT_BURSTS = 48, 5
+
+
+def judged(model: EmitterModel, bursts: Iterable[Samples]) -> tuple[Floats, Floats]:
+    """Return each burst's best class and its margin."""
+    scores, margins = map(np.concatenate, zip(*(model.judge(burst.reshape(1, -1)) for burst in bursts), strict=True))
+    return scores.argmax(1), margins
+
+
+def top_six(predictions: Floats) -> float:
+    return np.sort(np.bincount(predictions.ravel()))[-6:].sum() / predictions.size
+
+
+def collapse(model: EmitterModel, test: Dataset) -> None:
+    rng = np.random.default_rng(0)
+    bursts = [add_noise(test.frames(burst), -10, rng) for burst in range(len(test))]
+    frames = model.frame_logits(np.array([burst[::16] for burst in bursts])).argmax(2)
+    shares = top_six(judged(model, bursts)[0]), top_six(frames), top_six(rng.integers(64, size=len(test)))
+    print("At -10 dB the top six classes take {:.1%} of bursts and {:.1%} of frames; by chance {:.1%}.".format(*shares))
+
+
+def strangers(folder: Path, data: Dataset) -> None:
+    test, others = data.where(split="test"), data.emitters[KNOWN:]
+    model, _ = trained(folder, "known", data.where(emitter=data.emitters[:KNOWN]))
+    is_known, (_, margins) = test.labels(model.classes) >= 0, judged(model, test)
+    is_keyed = test.column("modulation") == "ook"
+    for name, limit in (("its own threshold", 0), ("95% accepted", np.quantile(margins[is_known], 0.05))):
+        accepted, rejected = np.mean(margins[is_known] >= limit), margins < limit
+        print(
+            f"At {name}: {accepted:.1%} of known bursts accepted; {rejected[~is_known].mean():.1%} of "
+            f"{np.sum(~is_known)} strangers rejected, and {rejected[~is_known & ~is_keyed].mean():.1%} without OOK."
+        )
+    few = data.where(split="train", emitter=others).thinned(ENROLMENT_BURSTS * len(others))
+    (folder / "enrolled.onnx").write_bytes(enrol((folder / "known.onnx").read_bytes(), model, few))
+    model = EmitterModel.load(folder / "enrolled.onnx")
+    right = judged(model, test)[0] == test.labels(model.classes)
+    print(
+        f"After enrolling {len(few)} bursts: {right[~is_known].mean():.1%} of theirs right, {right.mean():.1%} of all."
+    )
+
+
+def receivers(model: EmitterModel) -> None:
+    for receiver in range(4):
+        fleet = Fleet(bursts=3, takes=1, gap=0, day=1)
+        names, _, bursts = zip(*fleet.take(receiver, 0), strict=True)
+        right = np.mean(np.array(model.classes)[judged(model, bursts)[0]] == names)
+        print(f"Trained on rx0, {right:.1%} of {len(names)} bursts at rx{receiver} are right.")
+
+
+if __name__ == "__main__":
+    folder = work_folder(__doc__)
+    data = exported(folder)
+    model, _ = trained(folder, "default", data)
+    strangers(folder, data)
+    collapse(model, data.where(split="test"))
+    receivers(model)
