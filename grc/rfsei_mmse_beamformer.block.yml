@@ -36,11 +36,11 @@ parameters:
   default: '1e-3'
   hide: part
 - id: lossless
-  label: When Behind
+  label: Lossless
   dtype: bool
   default: 'True'
   options: ['True', 'False']
-  option_labels: [Wait (files), Drop (radios)]
+  option_labels: ['Yes (files)', 'No (radios)']
 
 asserts:
 - ${ 1 <= sample_rate <= 1e9 }

@@ -1,5 +1,6 @@
 """Scan a recording, or an array of samples."""
 
+import math
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -7,11 +8,13 @@ import numpy as np
 from .arrays import Samples
 from .classify.hybrid import Analyser
 from .defaults import FALSE_ALARM_RATE, FFT_SIZE
+from .dsp.levels import LOWEST_DB, mean_power, to_db
 from .engine import Identify, Scanner
 from .errors import SettingError
 from .frozen import altered
 from .record import Record
 from .recordings import ArrayRecording, Recording
+from .recordings.plausibility import FAINTEST_DBFS
 from .sensing.array.antennas import Antennas
 from .sensing.array.sensor import ArraySensor
 from .sensing.sensor import Sensor
@@ -32,6 +35,7 @@ class Scan:
         identify: Identify | None = None,
     ) -> None:
         self._recording = recording
+        self._loudest_dbfs = -math.inf  # of the chunks, until one is loud enough
         settings = DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate)
         antennas = recording.antennas if isinstance(recording, ArrayRecording) else None
         self._scanner = Scanner(_sensor(settings, antennas), analyser, identify)
@@ -47,6 +51,13 @@ class Scan:
         warnings = self._recording.warnings()
         if isinstance(sensor := self._scanner.sensor, ArraySensor):
             warnings += [f"{self._recording.path}: {warning}" for warning in sensor.warnings()]
+        if -math.inf < self._loudest_dbfs < FAINTEST_DBFS:
+            level = (
+                "the samples are all 0"
+                if self._loudest_dbfs == LOWEST_DB
+                else f"the level is only {self._loudest_dbfs:.0f} dBFS"
+            )
+            warnings.append(f"{self._recording.path}: {level}. If signals are missing, check the antenna and the gain.")
         if clipping := self._scanner.sensor.worst_clipping:
             warnings.append(
                 f"{self._recording.path}: up to {clipping:.1%} of the I and Q values are clipped, which adds false "
@@ -59,6 +70,8 @@ class Scan:
             time = segment.time.timestamp() if segment.time else None
             self._scanner.start_segment(Tuning(segment.sample_start, segment.frequency_hz, time))
             for chunk in self._recording.chunks(segment):
+                if self._loudest_dbfs < FAINTEST_DBFS:
+                    self._loudest_dbfs = max(self._loudest_dbfs, to_db(mean_power(chunk)))
                 yield from self._scanner.push(chunk)
                 progress(len(chunk))
             yield from self._scanner.end_segment()

@@ -16,8 +16,8 @@ from gnuradio.rfsei.simulate.demo import Placed, draw_where, render
 
 RATE, TUNED_HZ = 6e6, 2400.5e6
 FIELDS = """recording signal_id state sample_start sample_count time duration_s offset_hz bandwidth_hz frequency_hz
-snr_db power_dbfs clipped label proof evidence guess guess_score stage azimuth_deg emitter emitter_score
-format_version"""
+snr_db power_dbfs clipped label proof evidence guess guess_score stage azimuth_deg azimuth_fit calibrated
+emitter emitter_score format_version"""
 
 
 @pytest.fixture(scope="module")

@@ -119,3 +119,10 @@ def test_a_bad_calibration_file_is_refused(tmp_path, change, message):
     (tmp_path / "a.json").write_text(json.dumps(json.loads(STORED.read_text()) | change))
     with pytest.raises(RfseiError, match=message):
         Calibration.load(tmp_path / "a.json")
+
+
+@pytest.mark.parametrize(("level", "expected"), [(1e-5, ["the level is only -100 dBFS"]), (1e-4, [])])
+def test_a_level_near_zero_gets_a_warning(rng, tmp_path, level, expected):
+    faint = Scan(open_array(write(tmp_path / "a", level * received(rng, (np.zeros(9000), 0, wave(0))))))
+    assert list(faint.records()) == []
+    assert [warning.split(": ")[1].split(".")[0] for warning in faint.warnings()] == expected

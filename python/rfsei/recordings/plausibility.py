@@ -8,6 +8,7 @@ from .faults import InputError
 from .layout import Layout
 from .metadata import Metadata, to_number
 
+FAINTEST_DBFS = -90.0  # about one step of a 16-bit converter
 _PROBE_SAMPLES = 4096
 _ABSURD_LEVEL = 1e15  # far above any ADC's counts; over a quarter of random bit patterns exceed it
 _ABSURD_SHARE = 0.02  # a few damaged samples are no reason to refuse a file
