@@ -2,6 +2,7 @@
 
 import itertools
 import math
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -14,6 +15,8 @@ WIDE = 4  # bins in a cell
 OVERLAP = 2  # frames overlap, so that only one in this many values is an independent snapshot
 # How many parts each set of tiles cuts the time and the band into. A signal is seen best in a tile of its own shape.
 TILINGS = ((1, 1), (1, 4), (1, 16), (1, 128), (4, 1), (4, 4), (8, 16), (16, 1), (128, 1))
+SPOTS = ((2, 4), (6, 4), (16, 4), (2, 32))  # rows and columns; the loudest place of each shape is a tile too
+SPOT_SHARE = 1 / 16  # of the rows, at most
 TILE_ROWS = 128
 LEAST_SNAPSHOTS = 32  # for each antenna, in a tile
 
@@ -57,7 +60,21 @@ class Grid:
         usable = counts >= min(LEAST_SNAPSHOTS * OVERLAP * self.antennas, counts[0])
         top, bottom, left, right, counts = (values[usable] for values in (top, bottom, left, right, counts))
         sums = running[bottom, right] - running[bottom, left] - running[top, right] + running[top, left]
+        for rows, columns in self._loudest_spots():
+            sums = np.concatenate([sums, self.sums[rows, columns].sum((0, 1))[None]])
+            counts = np.append(counts, self.terms[rows].sum() * (columns.stop - columns.start))
         return sums / counts[:, None, None], counts / OVERLAP
+
+    def _loudest_spots(self) -> Iterator[tuple[slice, slice]]:
+        """A faint, brief packet is lost in any tile of a fixed tiling."""
+        shapes = [(tall, wide) for tall, wide in SPOTS if SPOT_SHARE * self.rows > tall and self.columns >= wide]
+        if shapes:
+            running = np.pad(np.einsum("rcaa->rc", self.sums.real).cumsum(0, dtype=float).cumsum(1), (1, 0))
+        for tall, wide in shapes:
+            strips = running[tall:] - running[:-tall]
+            powers = strips[:, wide:] - strips[:, :-wide]
+            row, column = divmod(int(powers.argmax()), powers.shape[1])
+            yield slice(row, row + tall), slice(column, column + wide)
 
     def beams(self, choices: Integers, weights: Samples) -> Samples:
         """Return a row of samples for each beam, which in each cell has the weights[choice, beam] of that cell."""
