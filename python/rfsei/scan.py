@@ -35,7 +35,7 @@ class Scan:
         identify: Identify | None = None,
     ) -> None:
         self._recording = recording
-        self._loudest_dbfs = -math.inf  # of the chunks, until one is loud enough
+        self._loudest_dbfs = -math.inf  # of the chunks, until one is loud enough or a signal is found
         settings = DetectorSettings(recording.sample_rate, fft_size, false_alarm_rate)
         antennas = recording.antennas if isinstance(recording, ArrayRecording) else None
         self._scanner = Scanner(_sensor(settings, antennas), analyser, identify)
@@ -45,6 +45,7 @@ class Scan:
         for record in self._all_records(progress):
             is_mirror = self._recording.is_real and record.offset_hz < -record.bandwidth_hz / 4
             if record.state == "closed" and not is_mirror:
+                self._loudest_dbfs = math.inf  # floats may be tiny by design
                 yield altered(record, recording=self._recording.path)
 
     def warnings(self) -> list[str]:
@@ -57,7 +58,7 @@ class Scan:
                 if self._loudest_dbfs == LOWEST_DB
                 else f"the level is only {self._loudest_dbfs:.0f} dBFS"
             )
-            warnings.append(f"{self._recording.path}: {level}. If signals are missing, check the antenna and the gain.")
+            warnings.append(f"{self._recording.path}: {level}. Check the antenna and the gain.")
         if clipping := self._scanner.sensor.worst_clipping:
             warnings.append(
                 f"{self._recording.path}: up to {clipping:.1%} of the I and Q values are clipped, which adds false "
