@@ -200,3 +200,11 @@ def test_a_weak_burst_that_nearly_fills_the_band_is_no_step_in_gain(rng):
     rate, samples = 2e6, white(rng, 60_000)
     add_band(rng, samples, rate, 0, 0.92 * rate, 8, 0.01, 0.006)
     assert only(reported(sense(samples, rate)), "burst").bandwidth_hz == pytest.approx(0.92 * rate, rel=0.03)
+
+
+def test_the_two_lobes_of_wide_fsk_are_one_burst(rng):
+    rate, samples = 1e6, white(rng, 150_000)
+    for offset_hz in (176e3, 224e3):
+        add_band(rng, samples, rate, offset_hz, 24e3, 30, 0.05, 0.016)
+    (found,) = reported(sense(samples, rate))
+    assert found.band_hz == pytest.approx((164e3, 236e3), abs=5e3)

@@ -33,6 +33,7 @@ POOLING_CAP = 2.6  # keeps a strong burst in a corner of a large cell from claim
 MARGIN = 1.7  # real noise is only this steady
 GAIN_WANDER = 2.5  # a receiver's gain can lift the whole band this much
 WEAK_SNR, WEAK_GAP = 8.0, 2.0
+TONE_GAP, TONE_RATIO = 1.25, 3.0  # between the two lobes of wide FSK: in their widths, and of their powers
 FADED_HZ = (2.5e6, 20e6)  # a piece that is wider than any narrow packet, and the channel that all pieces must fit
 EDGE_CHANCE = 1e-4
 
@@ -73,11 +74,13 @@ def _join_pieces(bursts: list[Detection], settings: DetectorSettings) -> list[De
 
 
 def _are_pieces(lower: Detection, upper: Detection, settings: DetectorSettings) -> bool:
-    """Fading cuts a wide packet apart, and a weak burst shows only where its spectrum peaks."""
+    """Fading cuts a wide packet apart, FSK has two lobes, and a weak burst shows only where its spectrum peaks."""
     row, wider = SIDE * settings.hop, max(width(lower.bins), width(upper.bins))
     gap, whole_hz = upper.bins.start - lower.bins.stop, (upper.bins.stop - lower.bins.start) * settings.bin_hz
     mismatch = max(abs(lower.start - upper.start), abs(lower.stop - upper.stop))
     if mismatch <= row and wider * settings.bin_hz >= FADED_HZ[0] and whole_hz <= FADED_HZ[1]:
+        return True
+    if mismatch <= row and gap <= TONE_GAP * wider and max(lower.power, upper.power) < TONE_RATIO * min(lower.power, upper.power):
         return True
     are_weak = all(burst.level <= WEAK_SNR * burst.noise for burst in (lower, upper))
     return are_weak and mismatch <= max(row, (lower.stop - lower.start) / 4) and gap <= WEAK_GAP * wider
