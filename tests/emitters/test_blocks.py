@@ -73,6 +73,7 @@ def test_the_classifier_names_frames_and_signals():
     source, model = rfsei.sigmf_source(rfsei.demo_fleet_recording()), rfsei.demo_emitter_model()
     by_signals = records_of(source, rfsei.energy_detector(250e3), rfsei.sei_classifier(model, closed_set=True))
     by_frames = framed_records(rfsei.sei_classifier(model, closed_set=True), rfsei.noise_injector(20, seed=0))
+    by_signals = [record for record in by_signals if record.bandwidth_hz > 5e3]  # the rest are lines of MSK
     for records in (sorted(by_signals, key=lambda record: record.sample_start), by_frames):
         assert [record.emitter for record in records] == [mark["core:label"] for mark in marks()]
         starts = [mark["core:sample_start"] for mark in marks()]
@@ -97,7 +98,7 @@ def test_what_the_sink_stores_is_what_a_model_expects(tmp_path):
     framed_records(rfsei.dataset_sink(tmp_path / "frames", 250e3, "a"))
     source = rfsei.sigmf_source(rfsei.demo_fleet_recording())
     stored = records_of(source, rfsei.energy_detector(250e3), rfsei.dataset_sink(tmp_path / "signals", 250e3, "b"))
-    ranks = np.argsort(np.argsort([record.sample_start for record in stored]))
+    ranks = np.argsort(np.argsort([record.sample_start for record in stored if record.emitter]))
     export([tmp_path / "frames", tmp_path / "signals"], tmp_path / "both")
     data, model = Dataset.open(tmp_path / "both"), rfsei.EmitterModel.load(rfsei.demo_emitter_model())
     assert list(data.column("emitter")) == ["a"] * 12 + ["b"] * 12

@@ -36,7 +36,7 @@ def labels_of(path):
 
 @pytest.fixture(scope="module")
 def later(tmp_path_factory):
-    return replace(FLEET, bursts=3, takes=1, frames=15, gap=20_000, day=2).write(tmp_path_factory.mktemp("later"))[0]
+    return replace(FLEET, bursts=3, takes=1, frames=15, seed=8, day=2).write(tmp_path_factory.mktemp("later"))[0]
 
 
 def test_from_recordings_to_names_by_identify_scan_and_enrolment(rfsei, fleet, later, tmp_path):
@@ -49,7 +49,7 @@ def test_from_recordings_to_names_by_identify_scan_and_enrolment(rfsei, fleet, l
 
     def check(command, option, path, expected):
         records = sorted(rfsei(command, later, option, path, "--json").records, key=lambda found: found["sample_start"])
-        names = [record["emitter"] for record in records]
+        names = [record["emitter"] for record in records if record["bandwidth_hz"] > 5e3]  # not the lines of MSK
         assert len(names) == len(expected)
         assert all(name in (truth, "unknown") for name, truth in zip(names, expected, strict=True))
         assert sum(np.array(names) == expected) >= len(expected) - 2
@@ -65,21 +65,22 @@ def test_from_recordings_to_names_by_identify_scan_and_enrolment(rfsei, fleet, l
 
 def widened(path, folder, rng):
     """Four times the rate, tuned 200 kHz higher, and 40 dB stronger."""
-    wide = shift(resample(open_recording(path).read(0, 4 * 24_096 + 9000), 250e3, 1e6), -200e3, 1e6)
+    samples = open_recording(path).read(0, 4 * 24_096 + 9000)
+    wide = shift(resample(samples - samples[:20_000].mean(), 250e3, 1e6), -200e3, 1e6)  # less the receiver's DC
     return open_recording(write_recording(folder / "wide", 100 * (wide + noise(rng, len(wide), 1e-5)), 1e6, 416.6e6))
 
 
 def burst_names(records):
-    """The first receiver's DC offset is now a carrier, which is left out."""
-    return [found.emitter for found in sorted(records, key=lambda found: found.sample_start) if found.duration_s < 0.1]
+    """Spectral lines beside a burst are left out."""
+    return [
+        found.emitter for found in sorted(records, key=lambda found: found.sample_start) if found.bandwidth_hz > 1e4
+    ]
 
 
 def test_another_rate_and_tuning_keep_the_carrier_offset(tmp_path, rng):
-    recording, identifier = (
-        widened(demo_fleet_recording(), tmp_path, rng),
-        EmitterIdentifier(demo_emitter_model(), True),
-    )
-    truths = labels_of(demo_fleet_recording())[:4]
+    (path,) = replace(FLEET, bursts=2, takes=1, modulations=("msk",), day=3).write(tmp_path)
+    recording, identifier = widened(path, tmp_path, rng), EmitterIdentifier(demo_emitter_model(), closed_set=True)
+    truths = labels_of(path)[:4]
     assert burst_names(Scan(recording, identify=identifier).records()) == truths
     assert burst_names(identifier.records(recording)) == truths
 

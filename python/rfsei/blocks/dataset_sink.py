@@ -1,5 +1,6 @@
 """Frames or signals in; an export out."""
 
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 
@@ -7,6 +8,7 @@ from ..arrays import Samples
 from ..emitters.aligning import burst_in, trimmed
 from ..emitters.channel import Channel
 from ..emitters.dataset import Dataset
+from ..emitters.marks import Mark, are_simultaneous
 from ..emitters.writing import DatasetWriter, Layout
 from ..errors import SettingError
 from ..files import PathLike
@@ -16,6 +18,7 @@ from .burst_input import BurstInput
 
 LEAD = 16  # samples kept before a burst's amplitude comes up
 LONGEST_BURST = 1 << 18
+RECENT = 256  # bursts
 COLUMNS = ("recording", "receiver", "day")
 
 
@@ -46,7 +49,7 @@ class dataset_sink(BurstInput):
     ) -> None:
         self.set_emitter(emitter)
         self.path, self._receiver, self._layout = Path(path), receiver, Layout(frame_length=frame_length)
-        self.bursts = 0
+        self.bursts, self._recent = 0, deque[Mark](maxlen=RECENT)
         channel = Channel(sample_rate, frequency)
         DatasetWriter(path, channel, COLUMNS, self._layout, overwrite).discard()  # refuse now, not at the start
         self._overwrite = overwrite
@@ -75,8 +78,12 @@ class dataset_sink(BurstInput):
         return self._stored(record, trimmed(samples, LEAD) if from_start else samples)
 
     def _from_signal(self, record: Record, signal: Signal) -> Record:
-        burst = burst_in(signal, record, self.channel, LEAD, LONGEST_BURST)
-        return self._stored(record, burst[0]) if burst else record
+        """One radio is on, so a later signal of the same time is a weaker piece of its burst."""
+        burst, mark = burst_in(signal, record, self.channel, LEAD, LONGEST_BURST), Mark.of(record)
+        if not burst or any(are_simultaneous(mark, other) for other in self._recent):
+            return record
+        self._recent.append(mark)
+        return self._stored(record, burst[0])
 
     def _stored(self, record: Record, samples: Samples) -> Record:
         labels = {"emitter": self.emitter, "recording": str(self.path), "receiver": self._receiver}

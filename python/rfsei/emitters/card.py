@@ -117,9 +117,9 @@ class Card:
             )
             fields["fingerprints"] = fields["fingerprints"] and Fingerprints.from_fields(fields["fingerprints"])
             card = cls(**fields)
-            if not all(isinstance(name, str) for name in card.classes) or len({*card.classes, UNKNOWN}) <= len(
-                card.classes
-            ):
+            if not all(isinstance(name, str) and name.isprintable() for name in card.classes) or len(
+                {*card.classes, UNKNOWN}
+            ) <= len(card.classes):
                 raise ValueError(f"its classes are not distinct names, or include {UNKNOWN!r}")
             if card.calibration.votes.shape != (len(card.classes),) * 2:
                 raise ValueError("its classes do not match its tables")

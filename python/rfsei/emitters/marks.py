@@ -1,7 +1,7 @@
 """The bursts that a recording's annotations mark, or else that the detector finds."""
 
 import math
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import timedelta
 from typing import Self
 
@@ -24,7 +24,7 @@ from .channel import Band
 QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
 MEASURED_SAMPLES = 1 << 13
 BINS = 64
-MOST_PIECES, TOGETHER = 8, 0.2  # of one burst; how much of its length their ends may differ by
+MOST_PIECES, TOGETHER = 12, 0.7  # of one burst; the share of its time that they have in common
 FLOOR_QUANTILE = 0.1
 
 
@@ -60,23 +60,26 @@ def annotated(recording: Recording) -> list[Mark]:
 
 
 def detected(recording: Recording) -> list[Mark]:
-    """The detector may report the tones of an FSK burst apart, so neighbours that start and end together are joined."""
-    marks: list[Mark] = []
-    for mark in sorted(map(Mark.of, Scan(recording, Analyser(Mode.EXPERT)).records()), key=lambda mark: mark.start):
-        recent = range(max(len(marks) - MOST_PIECES, 0), len(marks))
-        if (place := next((place for place in recent if _are_one(marks[place], mark)), None)) is None:
-            marks.append(mark)
-        else:
-            edges = (*(marks[place].band_hz or ()), *(mark.band_hz or ()))
-            marks[place] = Mark("", marks[place].start, max(marks[place].stop, mark.stop), (min(edges), max(edges)))
-    return marks
+    """The detector may report an FSK burst's tones and spectral lines apart, so each is joined to the widest piece."""
+    records = sorted(Scan(recording, Analyser(Mode.EXPERT)).records(), key=lambda record: record.sample_start)
+    marks: dict[int, Mark] = {}
+    for place in sorted(range(len(records)), key=lambda place: -records[place].bandwidth_hz):
+        piece, nearby = Mark.of(records[place]), range(place - MOST_PIECES, place + MOST_PIECES)
+        owner = next((other for other in nearby if other in marks and _is_part(piece, marks[other])), place)
+        whole = marks.get(owner, piece)
+        edges = (*(whole.band_hz or ()), *(piece.band_hz or ()))
+        marks[owner] = replace(whole, band_hz=(min(edges), max(edges)))
+    return [marks[place] for place in sorted(marks)]
 
 
-def _are_one(first: Mark, second: Mark) -> bool:
-    (low, high), (other_low, other_high) = first.band_hz or (0, 0), second.band_hz or (0, 0)
-    is_near = max(low, other_low) - min(high, other_high) < 2 * max(high - low, other_high - other_low)
-    slack = TOGETHER * (first.stop - first.start)
-    return is_near and abs(first.start - second.start) + abs(first.stop - second.stop) < slack
+def are_simultaneous(first: Mark, second: Mark) -> bool:
+    shared = min(first.stop, second.stop) - max(first.start, second.start)
+    return shared > TOGETHER * max(first.stop - first.start, second.stop - second.start)
+
+
+def _is_part(piece: Mark, whole: Mark) -> bool:
+    (low, high), (piece_low, piece_high) = whole.band_hz or (0, 0), piece.band_hz or (0, 0)
+    return are_simultaneous(piece, whole) and max(low, piece_low) - min(high, piece_high) < 1.5 * (high - low)
 
 
 def recorded_snr_db(recording: Recording, mark: Mark, burst: Samples) -> float:

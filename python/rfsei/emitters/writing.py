@@ -166,6 +166,8 @@ class DatasetWriter:
     def _codes(self, name: str, texts: NDArray[np.str_]) -> Integers:
         known = self._values[name]
         codes = np.array([known.setdefault(text, len(known)) for text in texts.tolist()])
+        if name == "emitter" and (bad := [text for text in set(texts.tolist()) if not text.isprintable()]):
+            raise RfseiError(f"An emitter is named {bad[0][:80]!r}, but a name must be one line with no control codes.")
         if len(known) > MOST_VALUES:
             raise RfseiError(f"The column {name!r} has over {MOST_VALUES} different values. Leave it out.")
         return codes
