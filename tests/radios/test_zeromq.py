@@ -35,7 +35,8 @@ def pushed():
         yield socket, f"pull+tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}"
 
 
-def test_gnu_radios_sink_gives_its_samples_tags_and_gaps(rng):
+def test_gnu_radios_sink_gives_its_samples_tags_and_gaps(rng, monkeypatch):
+    monkeypatch.setattr("gnuradio.rfsei.radios.zeromq.FIRST_MESSAGE_S", 60)
     samples = white(rng, 100_000)
     strangers = [{f"k{n}": n for n in range(40)}, np.ones(3, np.complex64), [1, (2.0, "x"), None], 1j, 2**40, True]
     tags = [*uhd_tags(0, 1e9, 0), *uhd_tags(30_001, 2e9, 0.030001), *uhd_tags(50_000, 2e9, 0.5)]
@@ -44,7 +45,7 @@ def test_gnu_radios_sink_gives_its_samples_tags_and_gaps(rng):
     flowgraph.connect(stream(samples, tags), sink)
     flowgraph.start()
     try:
-        with open_radio(RadioSettings("pull+" + sink.last_endpoint(), sample_rate=5.0)) as radio:
+        with open_radio(RadioSettings("pull+" + sink.last_endpoint())) as radio:
             chunks = read_samples(radio, len(samples))
     finally:
         flowgraph.stop()
