@@ -11,10 +11,20 @@ import numpy as np
 import pytest
 import zmq
 from fake_radios import Scripted, plug_in
-from flowgraphs import PATIENCE_S, RATE, packets
+from flowgraphs import PATIENCE_S, RATE, packets, records_of
 from scenes import add_band, white
 
-from gnuradio.rfsei import Analyser, scan_samples
+from gnuradio.rfsei import (
+    Analyser,
+    EmitterIdentifier,
+    Scan,
+    demo_emitter_model,
+    demo_fleet_recording,
+    open_recording,
+    scan_samples,
+    scanner,
+    sigmf_source,
+)
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.live import outlets, receiver
 from gnuradio.rfsei.live.table import MOST_ROWS, RunningTable
@@ -56,6 +66,18 @@ def test_an_array_gives_bearings(rfsei, monkeypatch, rng):
     plug_in(monkeypatch, Scripted([steered + white(rng, steered.size).reshape(-1, 4) / 100], RATE, channels=4))
     (record,) = (record for record in rfsei("live", "--json", "--array", "0,0.5,1,1.5").records if record["proof"])
     assert record["azimuth_deg"] == pytest.approx(20, abs=1)
+
+
+def test_the_command_and_the_block_name_emitters_as_a_scan_does(rfsei):
+    path, model = demo_fleet_recording(), demo_emitter_model()
+    recording = open_recording(path)
+    expected = [record.emitter for record in Scan(recording, identify=EmitterIdentifier(model)).records()]
+    assert len(set(expected) - {None, "unknown"}) > 1
+    assert [
+        record["emitter"] for record in closed(rfsei("live", "--radio", path, "--emitters", model, "--json"))
+    ] == expected
+    records = records_of(sigmf_source(path), scanner(recording.sample_rate, emitters=model))
+    assert [record.emitter for record in records] == expected
 
 
 def test_no_signal_spans_an_overflow_a_retune_or_a_change_of_rate(rfsei, band, monkeypatch):

@@ -14,6 +14,7 @@ from ..dsp.levels import mean_power, to_db
 from ..engine import Identify, Scanner
 from ..radios import Chunk
 from ..record import Record
+from ..recordings.plausibility import FAINTEST_DBFS
 from ..sensing.array.antennas import Antennas
 from ..sensing.array.sensor import ArraySensor
 from ..sensing.sensor import Sensor
@@ -25,7 +26,6 @@ Delivery = Callable[[Sequence[Record]], None]
 
 BATCH = 32  # records are delivered together to save calls, but not so many that the first grows old
 REPORT_S = 10.0, 3600.0  # the first and the longest time between warnings, which doubles while they go on
-FAINTEST_DBFS = -90.0  # about one step of a 16-bit converter
 
 
 class Monitor:
