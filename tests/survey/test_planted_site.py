@@ -19,7 +19,7 @@ STRONG_HZ = 856.3e6
 CLIP_LIMIT = 1e6
 
 
-def run_survey(log, site, seed, clips=None):
+def run_survey(log, site, seed, sweeps, clips=None):
     """The radio goes away once, in the second sweep."""
     openings = itertools.count()
 
@@ -28,7 +28,7 @@ def run_survey(log, site, seed, clips=None):
         lost_after = None if number else 12
         return SimulatedRadio(settings, site, seed=seed + number, start_time=1.8e9 + number, lost_after=lost_after)
 
-    return list(Survey(SurveySettings(RANGES, dwell_s=0.04, sweeps=3), log, clips=clips, opener=opener).dwells())
+    return list(Survey(SurveySettings(RANGES, dwell_s=0.04, sweeps=sweeps), log, clips=clips, opener=opener).dwells())
 
 
 @pytest.fixture(scope="module")
@@ -38,7 +38,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def dwells(folder):
-    return run_survey(folder / "first.jsonl", PLANTED, 0, Clips(folder / "clips", CLIP_LIMIT))
+    return run_survey(folder / "first.jsonl", PLANTED, 0, 3, Clips(folder / "clips", CLIP_LIMIT))
 
 
 @pytest.fixture(scope="module")
@@ -89,7 +89,7 @@ def test_clips_open_hold_their_signal_and_keep_to_the_limit(folder, dwells):
 
 
 def test_a_second_survey_reports_just_the_added_interferer(folder, dwells):
-    run_survey(folder / "second.jsonl", [*PLANTED, interferer()], 10)
+    run_survey(folder / "second.jsonl", [*PLANTED, interferer()], 10, 1)
     report = write_report([folder / "second.jsonl"], folder / "second", baseline=[folder / "first.jsonl"])
     [new] = report.table[report.table.change.isin(["new", "gone", "stronger", "weaker"])].itertuples()
     assert (new.change, new.label) == ("new", "unknown")

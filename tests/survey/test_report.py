@@ -1,6 +1,8 @@
 """Reading logs and records, and the page and spreadsheet made of them."""
 
 import csv
+import json
+import tempfile
 from dataclasses import replace
 from pathlib import Path
 
@@ -11,10 +13,12 @@ from survey_logs import RATE, lte, record, when, write_lines, write_survey
 from typer.testing import CliRunner
 
 from gnuradio.rfsei.cli import app
+from gnuradio.rfsei.cli.survey import frequency_range
 from gnuradio.rfsei.errors import RfseiError
 from gnuradio.rfsei.recordings import open_recording, write_recording
 from gnuradio.rfsei.scan import Scan
-from gnuradio.rfsei.survey import observations
+from gnuradio.rfsei.survey import lines, observations
+from gnuradio.rfsei.survey.reading import read_logs
 from gnuradio.rfsei.survey.report import write_report
 
 STORED = Path(__file__).parents[1] / "formats" / "survey-1.jsonl"
@@ -55,6 +59,65 @@ def test_a_bearing_says_whether_its_array_was_calibrated(tmp_path, report):
     assert ">~+32<" in written.page.read_text()
 
 
+def test_two_transmitters_on_one_channel_get_no_bearing_between_them(tmp_path, report):
+    records = [replace(one, azimuth_deg=40.0 * (-1) ** n) for n, one in enumerate(packets(2437e6, 2437e6))]
+    written = report(write_lines(tmp_path / "log", records))
+    assert np.isnan(written.table.azimuth_deg.item())
+    assert written.table.azimuth_spread_deg.item() == pytest.approx(42, abs=1)
+    assert ">several<" in written.page.read_text()
+
+
+def test_records_without_their_null_fields_are_read(tmp_path):
+    records = [one for line in STORED.read_text().splitlines() for one in json.loads(line).get("records", [])]
+    (tmp_path / "log").write_text("\n".join(map(json.dumps, records)))
+    logs = read_logs([tmp_path / "log"])
+    assert (logs.observations.record_count, logs.warnings) == (len(records), [])
+
+
+def test_a_sorted_log_does_not_count_a_recording_many_times(tmp_path):
+    paths = [
+        write_recording(tmp_path / name, np.zeros(round(0.05 * RATE), np.complex64), RATE, 2437e6) for name in "ab"
+    ]
+    records = [one for path in paths for one in packets(2437e6, 2437e6, recording=str(path))]
+    with pytest.raises(RfseiError, match="are not together"):
+        read_logs([write_lines(tmp_path / "log", sorted(records, key=lambda one: one.sample_start))])
+
+
+def test_joined_logs_with_marks_and_garbage_lose_only_the_garbage(tmp_path):
+    marked = b"\xef\xbb\xbf" + write_lines(tmp_path / "log", packets(2437e6, 2437e6)).read_bytes()
+    (tmp_path / "log").write_bytes(marked + b"\xff\x9c\n" + marked)
+    logs = read_logs([tmp_path / "log"])
+    assert logs.observations.record_count == 20
+    assert logs.warnings == ["log: 1 line was left out (line 11 is not UTF-8 text)."]
+
+
+def test_the_longest_outage_is_listed_however_late(tmp_path, report):
+    start, good, *_ = STORED.read_text().splitlines()
+    lost = json.dumps(json.loads(good) | {"status": "dropped", "reason": "unplugged"})
+    (tmp_path / "log").write_text("\n".join([start, *[good, lost] * 30, *[lost] * 776, good, lost]))
+    page = report(tmp_path / "log").page.read_text()
+    assert ">777</td>" in page
+    assert "longest of 31" in page
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnraisableExceptionWarning")
+def test_a_full_temporary_disk_gives_one_message(monkeypatch):
+    monkeypatch.setattr(tempfile, "TemporaryFile", lambda: Path("/dev/full").open("r+b", 1 << 20))  # noqa: SIM115
+    with pytest.raises(RfseiError, match="No space left"):
+        read_logs([STORED])
+
+
+def test_another_radio_at_the_same_gain_is_told_of(tmp_path, report):
+    (tmp_path / "log").write_text(STORED.read_text().replace("Simulated radio", "HackRF"))
+    cautions = " ".join(report(STORED, tmp_path / "log", baseline=[STORED]).cautions)
+    assert "different receivers" in cautions
+    assert "The baseline may come from another receiver" in cautions
+
+
+def test_a_range_may_start_far_below_its_end():
+    assert frequency_range("9k:6G") == (9e3, 6e9)
+
+
 def test_a_recording_that_is_at_hand_gives_the_time_observed(tmp_path, report):
     path = write_recording(tmp_path / "a", np.zeros(round(0.08 * RATE), np.complex64), RATE, 2437e6)
     [row] = report(write_lines(tmp_path / "log", packets(2437e6, 2437e6, recording=str(path)))).table.itertuples()
@@ -64,6 +127,7 @@ def test_a_recording_that_is_at_hand_gives_the_time_observed(tmp_path, report):
 @pytest.mark.parametrize("batch", [3, 1000])
 def test_live_runs_in_one_file_and_a_cell_that_was_never_closed(tmp_path, report, monkeypatch, batch):
     monkeypatch.setattr(observations, "BATCH", batch)
+    monkeypatch.setattr(lines, "BLOCK", batch)
     cell = record(2437e6, 2430e6, 1.08e6, 0, 0.01, label="lte_dl", evidence={"pci": 5}, state="open", signal_id=77)
     runs = [(0, [cell, *packets(2437e6, 2437e6)]), (3600, packets(2437e6, 2437e6))]
     timed = [replace(one, time=when(start + one.sample_start / RATE)) for start, run in runs for one in run]

@@ -3,9 +3,9 @@
 import numpy as np
 import pandas as pd
 import pytest
-from survey_logs import DWELL_S, VIEW_HZ, carrier, lte, record, write_survey
+from survey_logs import DWELL_S, RATE, VIEW_HZ, carrier, lte, record, write_survey
 
-from gnuradio.rfsei.survey import grouping, observations
+from gnuradio.rfsei.survey import grouping, lines, observations
 from gnuradio.rfsei.survey.baseline import compare
 from gnuradio.rfsei.survey.occupancy import interval
 from gnuradio.rfsei.survey.site import read_site
@@ -25,6 +25,46 @@ def test_a_carrier_wider_than_the_overlap_comes_out_once(site):
     [row] = site(lambda tuned, _: carrier(tuned, 826e6, 22e6)).signals.itertuples()
     assert (row.low_hz, row.high_hz, row.occupancy) == pytest.approx((815e6, 837e6, 1))
     assert row.power_dbfs == pytest.approx(-100 + 10 * np.log10(22e6), abs=0.01)
+
+
+def unless_it_fills_the_band(tuned_hz, *carriers):
+    found = [one for band in carriers for one in carrier(tuned_hz, *band)]
+    return [one for one in found if one.bandwidth_hz < 0.93 * RATE]
+
+
+def test_carriers_that_fill_several_steps_come_out_once_each(site):
+    signals = site(
+        lambda tuned, _: unless_it_fills_the_band(tuned, (860e6, 98e6), (950e6, 78e6)), range_hz=(800e6, 1e9)
+    ).signals
+    assert signals[["low_hz", "high_hz", "occupancy"]].to_numpy().ravel() == pytest.approx(
+        [811e6, 909e6, 1, 911e6, 989e6, 1]
+    )
+
+
+def test_carriers_are_not_joined_over_what_was_not_observed(tmp_path):
+    def air(tuned, _):
+        return unless_it_fills_the_band(tuned, (860e6, 98e6))
+
+    logs = [write_survey(tmp_path / str(low), air, (low, low + 30e6)) for low in (800e6, 890e6)]
+    assert read_site(logs).signals.occupancy.tolist() == pytest.approx([1, 1])
+
+
+def test_a_blip_of_a_faint_image_is_no_signal(site):
+    def air(tuned, _):
+        blips = [record(tuned, 2 * tuned - 833e6 + 465e3, 1.92e6, start, 5e-6, -52.7) for start in (0.0205, 0.05)]
+        return [record(tuned, 833e6, 435e3, 0.02, 1e-3, -41.8), *blips]
+
+    found = site(air, range_hz=(825e6, 835e6), sweeps=1)
+    assert found.signals.images.sum() + found.artefacts.images.sum() == 1
+    alone = site(lambda tuned, sweep: air(tuned, sweep)[:2], range_hz=(825e6, 835e6), sweeps=1)
+    assert (alone.signals.centre_hz.item(), alone.artefacts.mirrors_hz.item()) == pytest.approx((833e6, 833e6))
+
+
+def test_a_click_in_the_baseline_does_not_hide_a_new_carrier(site):
+    click = site(lambda tuned, sweep: bursts(tuned, 830e6, 1) * (sweep == 3), range_hz=(825e6, 835e6))
+    steady = site(lambda tuned, _: carrier(tuned, 830e6, 200e3), range_hz=(825e6, 835e6))
+    assert compare(steady, click).change.tolist() == ["new", "rare, only before"]
+    assert compare(click, steady).change.tolist() == ["rare, only now", "gone"]
 
 
 def test_cells_are_told_apart_by_carrier_and_id_but_not_by_a_drifting_tuner(site):
@@ -133,6 +173,7 @@ def test_the_size_of_a_batch_changes_nothing(site, monkeypatch):
 
     whole = site(air, sweeps=4).signals
     monkeypatch.setattr(observations, "BATCH", 15)
+    monkeypatch.setattr(lines, "BLOCK", 1)
     pd.testing.assert_frame_equal(site(air, sweeps=4).signals, whole)
 
 

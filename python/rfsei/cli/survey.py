@@ -27,8 +27,9 @@ def seconds(text: str | float) -> float:
 
 def frequency_range(text: str) -> tuple[float, float]:
     edges = [hertz(edge) for edge in text.split(":")] if text.count(":") == 1 else []
-    # In 700:960M, the first number lacks its unit.
-    if not edges or not (edges[0] == 0 or edges[1] / 1e5 < edges[0] < edges[1]) or edges[1] < 1e4:
+    # 700:960M lacks a unit, but 9k:6G does not.
+    lacks_unit = edges and (edges[1] < 1e4 or (0 < edges[0] < edges[1] / 1e5 and re.match(r"[\d.\s]+:", text)))
+    if not edges or lacks_unit or not 0 <= edges[0] < edges[1]:
         raise typer.BadParameter(f"{text!r} is not a range from low to high with a unit on each, such as 700M:6G")
     return edges[0], edges[1]
 

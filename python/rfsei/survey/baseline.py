@@ -13,6 +13,7 @@ from .site import Site
 LEVEL_CHANGE_DB = 6.0
 MISSED = 0.05  # a signal that the other survey would miss more often than this may have been there
 FEWEST_RECORDS = 3
+BUSIER = 30.0  # an unknown signal that is on this many times as much is another one
 NEW, GONE, STRONGER, WEAKER = "new", "gone", "stronger", "weaker"
 CHANGES = (NEW, GONE, STRONGER, WEAKER)
 ONLY_NOW, ONLY_BEFORE = "rare, only now", "rare, only before"
@@ -61,15 +62,14 @@ def _partners(now: pd.DataFrame, before: pd.DataFrame) -> tuple[Integers, Mask]:
     matched[named_before] = np.isin(theirs, own)
 
     earlier, later = Bands(before), Bands(now)
-    is_unknown, periods, records = (
-        (before.label == UNKNOWN).to_numpy(),
-        before.period_s.to_numpy(),
-        before.records.to_numpy(),
-    )
-    own_periods = now.period_s.to_numpy()
+    is_unknown, records = (before.label == UNKNOWN).to_numpy(), before.records.to_numpy()
+    periods, own_periods = before.period_s.to_numpy(), now.period_s.to_numpy()
+    busy, own_busy = (rows.occupancy.mask(rows.is_estimate).to_numpy() for rows in (before, now))
     for row in np.flatnonzero(now.label == UNKNOWN):
         like = earlier.like(later.place[row], later.centre[row], later.width[row])
-        like = like[is_unknown[like] & ~(np.abs(periods[like] / own_periods[row] - 1) > 2 * SAME_PERIOD)]
+        differs = np.abs(periods[like] / own_periods[row] - 1) > 2 * SAME_PERIOD
+        differs |= np.maximum(busy[like], own_busy[row]) > BUSIER * np.minimum(busy[like], own_busy[row])
+        like = like[is_unknown[like] & ~differs]
         if len(like):
             matched[like], partners[row] = True, like[records[like].argmax()]
     return partners, matched

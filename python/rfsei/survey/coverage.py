@@ -5,12 +5,15 @@ import pandas as pd
 from scipy import sparse
 
 from ..arrays import Floats, Integers, Mask
+from ..record import UNKNOWN
 from .bands import WIFI_OCCUPIED_HZ
+from .matching import chains
 from .observations import Observations, Role
 from .plan import LEAST_IN_VIEW, LEAST_REACH
 
 SLOTS = 96
 LTE_SYNC_HZ = 1.08e6  # the central six resource blocks
+EDGE_SHARE = 0.02  # of the view
 VIEW = ["place", "tuned_hz", "view_hz", "role", "range_low_hz", "range_high_hz"]
 
 
@@ -76,6 +79,11 @@ def cores(rows: pd.DataFrame) -> pd.DataFrame:
     width_hz = np.where(
         is_nr, np.maximum(rows.inner_high_hz - rows.inner_low_hz, 0), np.minimum(rows.width_hz, most_hz)
     )
+    # A carrier that fills the view looks like noise, so a wide one is watched just inside an edge.
+    is_wide = (rows.label == UNKNOWN) & rows.is_steady & (rows.whole == 0) & (rows.width_hz > rows.view_hz / 2)
+    inset_hz = EDGE_SHARE * rows.view_hz
+    edge_hz = np.where(rows.runs_lower, rows.high_hz - inset_hz, rows.low_hz + inset_hz)
+    centre_hz = np.where(is_wide & ~(rows.runs_lower & rows.runs_higher), edge_hz, centre_hz)
     core = rows[["place", "low_hz", "high_hz"]].reset_index(drop=True)
     return core.assign(centre_hz=centre_hz, width_hz=width_hz, is_cell=is_cell)
 
@@ -107,6 +115,15 @@ class Coverage:
             self.visits = np.pad(self.visits, (0, len(numbers) - len(self.visits)))
             self.visits += np.bincount(views, minlength=len(numbers))
         self.views = pd.DataFrame(list(numbers), columns=VIEW, dtype=float)
+
+    def spans(self) -> Floats:
+        """Return the lower and the upper edges of what was observed on the air."""
+        views = self.views[self.views.place == 0]
+        low = np.maximum(views.tuned_hz - views.view_hz / 2, views.range_low_hz).to_numpy()
+        high = np.minimum(views.tuned_hz + views.view_hz / 2, views.range_high_hz).to_numpy()
+        spans = pd.DataFrame({"low": low, "high": high})[low < high]
+        runs = chains(np.zeros(len(spans), int), spans.low.to_numpy(), spans.high.to_numpy() + 1)
+        return spans.groupby(runs).agg({"low": "min", "high": "max"}).to_numpy().T
 
     def of(self, core: pd.DataFrame) -> sparse.csr_array:
         """Return which views count for which rows."""

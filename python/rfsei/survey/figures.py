@@ -13,7 +13,6 @@ from ..reports.page import COLOURS, Figure, figure_text
 from ..standards import PACKAGES
 from .baseline import NEW, STRONGER
 from .coverage import SLOTS
-from .matching import chains
 from .observations import Role
 from .occupancy import shares
 from .site import Site
@@ -62,18 +61,8 @@ class Panel:
         return {"domain": [self.left, self.right], "range": [low, high], "anchor": anchor, "tickformat": "~f", **ticks}
 
 
-def observed_spans(site: Site) -> Floats:
-    """Return the lower and the upper edges of what was observed on the air."""
-    views = site.coverage.views.query("place == 0")
-    low = np.maximum(views.tuned_hz - views.view_hz / 2, views.range_low_hz).to_numpy()
-    high = np.minimum(views.tuned_hz + views.view_hz / 2, views.range_high_hz).to_numpy()
-    spans = pd.DataFrame({"low": low, "high": high})[low < high]
-    runs = chains(np.zeros(len(spans), int), spans.low.to_numpy(), spans.high.to_numpy() + 1)
-    return spans.groupby(runs).agg({"low": "min", "high": "max"}).to_numpy().T
-
-
 def panels_of(site: Site) -> list[Panel]:
-    low, high = observed_spans(site)
+    low, high = site.coverage.spans()
     if not len(low):
         return []
     breaks = np.sort(np.argsort(high[:-1] - low[1:])[: MOST_PANELS - 1])

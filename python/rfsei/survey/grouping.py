@@ -1,19 +1,19 @@
 """From any number of sightings to the signals that they are of."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pandas as pd
 
-from ..arrays import Integers, Mask
+from ..arrays import Floats, Integers, Mask
 from ..dsp.levels import to_db
 from ..record import UNKNOWN
 from ..signal import CELL_HEADROOM, LONGEST_PACKET_S
 from .artefacts import find_spurs, spur_of
 from .bands import UPLINKS
 from .coverage import cores, counts_for
-from .matching import SAME_DENSITY_DB, match_named, match_unknown
+from .matching import SAME_DENSITY_DB, bridge, match_named, match_unknown
 from .observations import Observations, Role
 from .sightings import WITHIN, overlap
 from .spool import Spool
@@ -43,7 +43,7 @@ class Groups:
             yield batch, self.numbers.to_numpy()[self.numbers.index.get_indexer(_keys(batch, self.finest_hz))]
 
 
-def group(observations: Observations) -> tuple[Groups, Groups, pd.DataFrame]:
+def group(observations: Observations, spans_hz: Floats) -> tuple[Groups, Groups, pd.DataFrame]:
     """Return the named signals, the unknown ones, and the totals of the receiver's spurs.
 
     What is learnt of spurs and of NR carriers' widths explains more sightings, so the unknown ones are sifted again.
@@ -60,6 +60,7 @@ def group(observations: Observations) -> tuple[Groups, Groups, pd.DataFrame]:
         rest, spur_totals = _without_spurs(unknown.sightings, spurs)
         unknown = _group(rest, kinds, match_unknown, unknown.finest_hz)
     for _ in range(MOST_ROUNDS):
+        unknown = _bridged(unknown, kinds, spans_hz)
         if not _widen_nr(named.rows, unknown.rows):
             break
         rest = _without_pieces(unknown.sightings, named.rows[named.rows.label == "nr_dl"])
@@ -81,6 +82,14 @@ def _group(
         finest_hz *= COARSENING
     numbers = match(_with_kinds(keys, kinds), finest_hz)
     return Groups(_with_kinds(merged(keys, numbers), kinds), sightings, pd.Series(numbers, keys.index), finest_hz)
+
+
+def _bridged(unknown: Groups, kinds: pd.DataFrame, spans_hz: Floats) -> Groups:
+    numbers = bridge(unknown.rows, spans_hz)
+    if (numbers == unknown.rows.index).all():
+        return unknown
+    rows = _with_kinds(merged(unknown.rows, numbers), kinds)
+    return replace(unknown, rows=rows, numbers=pd.Series(numbers[unknown.numbers], unknown.numbers.index))
 
 
 def _keys(sightings: pd.DataFrame, finest_hz: float) -> Integers:
@@ -109,13 +118,14 @@ def _without_spurs(sightings: Spool, spurs: pd.DataFrame) -> tuple[Spool, pd.Dat
 
 
 def _without_pieces(sightings: Spool, named: pd.DataFrame) -> Spool:
-    rest = Spool()
+    rest, named = Spool(), named[named.place == 0].reset_index(drop=True)
+    core = cores(named)
     for batch in sightings:
-        rest.add(batch[~_are_pieces(batch, named[named.place == 0].reset_index(drop=True))])
+        rest.add(batch[~_are_pieces(batch, named, core)])
     return rest
 
 
-def _are_pieces(unknown: pd.DataFrame, named: pd.DataFrame) -> Mask:
+def _are_pieces(unknown: pd.DataFrame, named: pd.DataFrame, core: pd.DataFrame) -> Mask:
     """Say which sightings are a proved signal's own energy, in a dwell that had no fair chance to prove it.
 
     A cell needs its sync signals in view. A packet must be cut by neither the view nor the dwell, and one that is
@@ -125,7 +135,7 @@ def _are_pieces(unknown: pd.DataFrame, named: pd.DataFrame) -> Mask:
     is_cut = ((unknown.cut & (unknown.duration_s < LONGEST_PACKET_S)) | unknown.at_end).to_numpy()
     order = np.flatnonzero(unknown.role <= Role.FOLLOW_UP)
     order = order[np.argsort((low_hz + high_hz)[order])]
-    centres_hz, core = (low_hz + high_hz)[order] / 2, cores(named)
+    centres_hz = (low_hz + high_hz)[order] / 2
     pieces = np.zeros(len(unknown), bool)
     for row in named.itertuples() if len(order) else ():
         width_hz = row.high_hz - row.low_hz

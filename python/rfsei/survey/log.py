@@ -14,7 +14,6 @@ from ..radios.base import Range
 from ..record import Record
 
 LOG_VERSION = 1
-LONGEST_LINE = 1 << 26
 BLOCK = 1 << 16
 OPENING = b'{"kind":"start"'
 # The report compares levels and counts steps across a whole log, so these cannot change within one.

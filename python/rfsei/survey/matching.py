@@ -1,5 +1,7 @@
 """Which sightings are of one signal."""
 
+from itertools import pairwise
+
 import numpy as np
 import pandas as pd
 
@@ -11,6 +13,7 @@ WIDTH_RATIO = 3.0
 SAME_BIN_SHARE = 1 / 512  # of the view; the widths of narrower signals say more of the detector than of them
 SAME_DENSITY_DB = 6.0
 SAME_PERIOD = 0.03
+WIDEST_CARRIER_HZ = 100e6  # NR's, below 7 GHz
 
 
 def chains(identity: Integers, low: Floats, high: Floats) -> Integers:
@@ -88,4 +91,21 @@ def match_unknown(unknown: pd.DataFrame, slack_hz: float) -> Integers:
         density[left] + SAME_DENSITY_DB / 2,
     )
     numbers[left] = len(unknown) + chains(levels, low[left], high[left])
+    return np.unique(numbers, return_inverse=True)[1]
+
+
+def bridge(unknown: pd.DataFrame, spans_hz: Floats) -> Integers:
+    """Number the signals anew, so that the two edges of a wide carrier are one.
+
+    Steps that the carrier fills take it for noise. So one that runs on out of view upward is joined to the next that
+    comes into view from below, if it is as dense and all that lies between them was observed.
+    """
+    cut = unknown[unknown.is_steady & ~unknown.is_image & (unknown.runs_lower | unknown.runs_higher)]
+    numbers = np.arange(len(unknown))
+    for lower, upper in pairwise(cut.sort_values("low_hz").itertuples()):
+        is_observed = ((spans_hz[0] <= lower.high_hz) & (upper.low_hz <= spans_hz[1])).any()
+        is_near = 0 <= upper.low_hz - lower.high_hz < WIDEST_CARRIER_HZ
+        is_level = abs(lower.density - upper.density) < SAME_DENSITY_DB
+        if lower.runs_higher and upper.runs_lower and is_observed and is_near and is_level:
+            numbers[upper.Index] = numbers[lower.Index]
     return np.unique(numbers, return_inverse=True)[1]

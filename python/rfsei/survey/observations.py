@@ -3,7 +3,6 @@
 from array import array
 from collections.abc import Iterable
 from enum import IntEnum
-from itertools import chain
 from math import inf, nan
 from operator import itemgetter
 from typing import Any, NamedTuple
@@ -75,7 +74,7 @@ class Look(NamedTuple):
 
 
 class Observations:
-    """Begin a look, add its records, and end it. All but the words goes to disk in batches."""
+    """Add a whole dwell; or begin a look, add its records, and end it. All but the words goes to disk in batches."""
 
     def __init__(self) -> None:
         self.named, self.unknown, self.looks = Spool(), Spool(), Spool()
@@ -87,29 +86,35 @@ class Observations:
         self._ids: dict[tuple[Any, ...], int] = {}
         self._traits: list[Traits] = []
         self._values = array("d")
-        self._looks: list[Look] = []
+        self._looks: list[float] = []  # their fields, end to end
+        self._place = 0
 
     @property
     def kinds(self) -> pd.DataFrame:
         rows = [list(map(_encodable, (*words[:-1], *words[-1]))) for words in self._ids]
         return pd.DataFrame(rows, columns=Kind._fields, dtype=object)
 
-    def begin(self, look: Look, records: Iterable[Fields] = ()) -> None:
-        """If a record is malformed, this raises and nothing is kept."""
-        self._add(records, look.place)
-        self._looks.append(look)
+    def add_dwell(self, look: tuple[float, ...], records: Iterable[Fields]) -> None:
+        """Take the fields of a Look. If a record is malformed, this raises and nothing is kept."""
+        self._add(records, 0)
+        self._looks += look
+        self.look_count += 1
+
+    def begin(self, look: Look) -> None:
+        self._looks += look
+        self._place = look.place
 
     def add(self, record: Fields) -> None:
-        self._add((record,), self._looks[-1].place)
+        self._add((record,), self._place)
 
     def _add(self, records: Iterable[Fields], place: int) -> None:
         """Most of a report's own time is spent in this loop."""
         values: list[float] = []
         ids, look = self._ids, self.look_count
         for record in records:
-            get, evidence = record.get, record["evidence"]
+            get = record.get
             guess = get("guess") if (stage := get("stage")) and (get("guess_score") or 0) >= LEAST_GUESS else None
-            read = tuple(map(evidence.get, EVIDENCE)) if evidence else NO_EVIDENCE
+            read = tuple(map(evidence.get, EVIDENCE)) if (evidence := get("evidence")) else NO_EVIDENCE
             words = (
                 place,
                 get("recording"),
@@ -127,16 +132,16 @@ class Observations:
         self._values.fromlist(values)
 
     def end(self, look: Look) -> None:
-        self._looks[-1] = look
+        self._looks[-len(look) :] = look
         self.look_count += 1
 
     def is_full(self) -> bool:
-        return len(self._values) // len(MEASURES) + len(self._looks) >= BATCH
+        return len(self._values) // len(MEASURES) + len(self._looks) // len(Look._fields) >= BATCH
 
     def flush(self, *, is_open: bool) -> None:
         """Move the batch to disk. A look that `is_open` stays, to take more records."""
         looks = pd.DataFrame(
-            np.fromiter(chain.from_iterable(self._looks), float).reshape(-1, len(Look._fields)), columns=Look._fields
+            np.fromiter(self._looks, float, len(self._looks)).reshape(-1, len(Look._fields)), columns=Look._fields
         )
         looks.index += self.look_count + is_open - len(looks)
         values = np.frombuffer(self._values).reshape(-1, len(MEASURES))
@@ -149,10 +154,11 @@ class Observations:
         self.named.add(named)
         self.unknown.add(unknown)
         self._keep(looks.iloc[: len(looks) - is_open].reset_index(names="look"))
-        self._values, self._looks = array("d"), self._looks[len(looks) - is_open :]
+        self._values, self._looks = array("d"), self._looks[(len(looks) - is_open) * len(Look._fields) :]
 
     def note_times(self, *times: float) -> None:
-        self.first, self.last = float(np.nanmin([self.first, *times])), float(np.nanmax([self.last, *times]))
+        """A NaN changes nothing, since it never compares as less or more."""
+        self.first, self.last = min(self.first, *times), max(self.last, *times)
 
     def _keep(self, looks: pd.DataFrame) -> None:
         self.looks.add(looks)

@@ -86,9 +86,8 @@ def _contents(site: Site, earlier: Site | None, rows: pd.DataFrame, artefacts: p
         "unknown": table(present[is_placed & is_unknown], UNNAMED, MOST_UNKNOWN),
         "unplaced": table(present[~is_placed], ["Recording", *NAMED[:-1]], MOST_UNKNOWN),
         "made": table(artefacts, MADE, MOST_MINOR),
-        "outages": [
-            [moment(out.first), moment(out.last), out.dwells, out.reason] for out in site.logs.outages[:MOST_MINOR]
-        ],
+        "outages": [[moment(out.first), moment(out.last), out.dwells, out.reason] for out in site.logs.outages],
+        "outage_count": site.logs.counts["outages"],
         "pieces": site.pieces,
         "is_survey": bool(site.logs.settings),
         "has_estimates": bool(present.is_estimate.any()),

@@ -12,6 +12,7 @@ IMAGE_POWER_DB, IMAGE_DENSITY_DB = 15.0, 12.0  # the least by which an image is 
 WITHIN = 0.7  # of its band and of its time, for one signal to lie within another
 LEAST_DURATION = 0.25  # of a steady source's
 LEAST_WIDTH = 0.009  # of its source's; one of a cell's resource blocks
+BLIP = 32  # seconds times hertz, under which a record's width and power say more of the noise than of it
 NEIGHBOURS = 3  # on each side in time, among which a burst's source is sought
 STRONGEST = 12  # long signals of each look, which are tried as the source of all others
 EDGE_S = 1e-4
@@ -77,14 +78,15 @@ def _image_sources(records: pd.DataFrame, traits: pd.DataFrame) -> Floats:
     sources = np.full(len(records), np.nan)
 
     def try_pairs(weak: Integers, strong: Integers) -> None:
-        possible = (look[weak] == look[strong]) & (power[strong] - power[weak] >= IMAGE_POWER_DB)
+        possible = (look[weak] == look[strong]) & (density[strong] - density[weak] >= IMAGE_DENSITY_DB)
         weak, strong = weak[possible], strong[possible]
         mirrored, half = -offset[weak], width[weak] / 2
         band = overlap(
             mirrored - half, mirrored + half, *(offset[strong] + side * width[strong] for side in (-0.6, 0.6))
         )
         time = overlap(start[weak], start[weak] + duration[weak], start[strong], start[strong] + duration[strong])
-        is_image = (band > WITHIN) & (time > WITHIN) & (density[strong] - density[weak] >= IMAGE_DENSITY_DB)
+        is_blip = (duration[weak] * width[weak] < BLIP) & (np.abs(mirrored - offset[strong]) < half)
+        is_image = (time > WITHIN) & (is_blip | ((band > WITHIN) & (power[strong] - power[weak] >= IMAGE_POWER_DB)))
         is_image &= is_unknown[weak] | (np.abs(start[weak] - start[strong]) < EDGE_S)
         is_image &= width[weak] >= LEAST_WIDTH * width[strong]
         is_steady = (duration[strong] >= LONGEST_PACKET_S) & ~is_cell[strong]  # a cell's load comes and goes

@@ -39,8 +39,8 @@ class Site:
 def read_site(paths: Iterable[PathLike]) -> Site:
     """The logs are parsed once. Their numbers are kept on disk and gone over a few times."""
     logs = read_logs(paths)
-    named, unknown, spurs = group(logs.observations)
     coverage = Coverage(logs.observations)
+    named, unknown, spurs = group(logs.observations, coverage.spans())
     by_period = _ByPeriod(unknown, len(named.rows))
     rows = pd.concat([named.rows, by_period.rows], ignore_index=True).assign(spur_hz=np.nan)
     tally = _Tally(rows, coverage)

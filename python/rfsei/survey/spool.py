@@ -3,6 +3,7 @@
 import pickle
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 
 import pandas as pd
 
@@ -21,6 +22,7 @@ class Spool:
         if len(batch):
             with writing_errors(tempfile.gettempdir()):
                 pickle.dump(batch.reset_index(drop=True), self._file, pickle.HIGHEST_PROTOCOL)
+                self._file.flush()
             self._batches += 1
 
     def __iter__(self) -> Iterator[pd.DataFrame]:
@@ -28,4 +30,5 @@ class Spool:
         return (pickle.load(self._file) for _ in range(self._batches))
 
     def __del__(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # `add` has told of a full disk
+            self._file.close()

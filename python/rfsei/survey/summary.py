@@ -7,7 +7,6 @@ import pandas as pd
 from ..display.text import name_of, scaled
 from ..record import UNKNOWN
 from .baseline import CHANGES, gain_step_db
-from .figures import observed_spans
 from .grouping import FINEST_HZ
 from .site import Site
 from .wording import counted, duration, moment, percent
@@ -60,7 +59,7 @@ def cautions(site: Site, baseline: Site | None) -> list[str]:
             f"The receiver was overdriven during {counted(overdriven, 'signal')}, marked *. "
             "That adds false signals and hides weak ones."
         )
-    if len({setting.gain_db for setting in logs.settings}) + logs.counts["recordings"] > 1:
+    if len({(setting.radio, setting.gain_db) for setting in logs.settings}) + logs.counts["recordings"] > 1:
         sentences.append("These logs may come from different receivers or gains, so their levels cannot be compared.")
     if (site.signals.power_dbfs > HIGHEST_DBFS).any():
         sentences.append(
@@ -70,6 +69,8 @@ def cautions(site: Site, baseline: Site | None) -> list[str]:
         sentences.append(
             f"There are so many unknown signals that those within {scaled(site.finest_hz, 'Hz')} are joined."
         )
+    if baseline and {one.radio for one in logs.settings} != {one.radio for one in baseline.logs.settings}:
+        sentences.append("The baseline may come from another receiver, so a change of level may not be on the air.")
     if baseline and (step_db := gain_step_db(site, baseline)):
         sentences.append(
             f"The gain was {step_db:+g} dB from the baseline's. Levels are compared less that, "
@@ -79,7 +80,7 @@ def cautions(site: Site, baseline: Site | None) -> list[str]:
 
 
 def facts(site: Site) -> list[tuple[str, str]]:
-    logs, seen, (low, high) = site.logs, site.logs.observations, observed_spans(site)
+    logs, seen, (low, high) = site.logs, site.logs.observations, site.coverage.spans()
     spans = [f"{bottom / 1e6:.6g} to {top / 1e6:.6g}" for bottom, top in zip(low, high, strict=True)]
     if len(spans) > MOST_NAMED:
         spans = [f"{len(spans)} stretches from {low[0] / 1e6:.0f} to {high[-1] / 1e6:.0f}"]

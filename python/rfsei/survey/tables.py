@@ -63,13 +63,13 @@ def spreadsheet(signals: pd.DataFrame, artefacts: pd.DataFrame) -> pd.DataFrame:
         "last_seen": [moment(time, ISO) for time in rows["last"]],
         **{
             name: rows[name].astype(float).round(1)
-            for name in ("power_dbfs", "peak_dbfs", "change_db", "snr_db", "azimuth_deg")
+            for name in ("power_dbfs", "peak_dbfs", "change_db", "snr_db", "azimuth_deg", "azimuth_spread_deg")
         },
         **{
             name: rows[name].astype(float).round(8)
             for name in ("occupancy", "occupancy_low", "occupancy_high", "observed_s")
         },
-        "azimuth_is_uncalibrated": rows.is_uncalibrated.where(rows.azimuth_deg.notna()),
+        "azimuth_is_uncalibrated": rows.is_uncalibrated.where(rows.bearings > 0),
         "observed_is_estimate": rows.is_estimate,
         **{name: rows[name] for name in ("looks", "looks_seen", "records", "clipped", "receiver_made")},
         "recordings": ["; ".join(paths) for paths in rows.recordings],
@@ -125,6 +125,13 @@ def _occupancy(row: Any) -> str:
     )
 
 
+def _bearing(row: Any) -> str:
+    if pd.isna(row.azimuth_deg):
+        return "several" * (row.bearings > 0)
+    spread = f"\N{NO-BREAK SPACE}±{row.azimuth_spread_deg:.0f}" * (row.azimuth_spread_deg >= 1)
+    return f"{'~' * row.is_uncalibrated}{row.azimuth_deg:+z.0f}{spread}"
+
+
 def _extent(row: Any) -> str:
     if row.highest_hz - row.lowest_hz < 2 * row.width_hz:
         return megahertz(row.centre_hz, row.place != 0)
@@ -153,7 +160,7 @@ COLUMNS: dict[str, Callable[[Any], str]] = {
     "Period": lambda row: _if_known(row.period_s, lambda period_s: scaled(period_s, "s")),
     "Length": lambda row: "steady" if row.occupancy > 0.9 else scaled(row.airtime_s / row.records, "s"),
     "Level (dBFS)": lambda row: f"{row.power_dbfs:.1f}" + "*" * bool(row.clipped),
-    "Bearing (°)": lambda row: _if_known(row.azimuth_deg, lambda angle: f"{'~' * row.is_uncalibrated}{angle:+.0f}"),
+    "Bearing (°)": _bearing,
     "Occupancy (%)": _occupancy,
     "95% interval": lambda row: _if_known(
         row.occupancy_low, lambda low: f"{percent(low)} to {percent(row.occupancy_high)}"

@@ -6,11 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from ..signal import LONGEST_PACKET_S
+
 SUMS = (
     *("records", "whole", "centre", "width", "level", "snr_sum", "density_sum", "airtime_s"),
     *("clipped", "images", "bearings", "east", "north"),
 )
 HELD_ROWS = 20_000
+WIDEST_SPREAD_DEG = 20.0  # past which the mean may point between transmitters
 LEAST = ("first", "lowest_hz", "inner_high_hz", "tuned_low_hz", "kind")
 MOST = ("last", "highest_hz", "inner_low_hz", "tuned_high_hz", "peak_dbfs", "peak_density", "view_hz", "source_hz")
 
@@ -64,12 +67,17 @@ def _summed(parts: list[pd.DataFrame]) -> pd.DataFrame:
 
 
 def described(total: pd.DataFrame) -> pd.DataFrame:
-    """Add each row's band, level and bearing. A signal that was never seen whole spans all of its pieces."""
+    """Add each row's band, level and bearing. A signal that was never seen whole spans all of its pieces.
+
+    It `runs_lower` or `runs_higher` if its edge on that side was never in view.
+    """
     whole = total.whole.where(total.whole > 0)
     centre_hz = (total.centre / whole).fillna((total.lowest_hz + total.highest_hz) / 2)
     width_hz = (total.width / whole).fillna(total.highest_hz - total.lowest_hz)
     density = total.density_sum / total.records
     power_dbfs = (total.level / whole).fillna(density + 10 * np.log10(width_hz))
+    agreement = (np.hypot(total.east, total.north) / total.bearings).clip(1e-9, 1)
+    spread_deg = np.degrees(np.sqrt(2 * np.log(1 / agreement)))  # the circular standard deviation
     return total.assign(
         centre_hz=centre_hz,
         width_hz=width_hz,
@@ -79,6 +87,10 @@ def described(total: pd.DataFrame) -> pd.DataFrame:
         power_dbfs=power_dbfs,
         peak_dbfs=np.maximum(total.peak_dbfs, power_dbfs),
         snr_db=total.snr_sum / total.records,
-        azimuth_deg=np.degrees(np.arctan2(total.east, total.north)).where(total.bearings > 0),
+        azimuth_deg=np.degrees(np.arctan2(total.east, total.north)).where(spread_deg < WIDEST_SPREAD_DEG),
+        azimuth_spread_deg=spread_deg,
+        is_steady=total.airtime_s >= LONGEST_PACKET_S * total.records,
+        runs_lower=(total.whole == 0) & (total.lowest_hz < total.tuned_low_hz - total.view_hz / 2 + 1),
+        runs_higher=(total.whole == 0) & (total.highest_hz > total.tuned_high_hz + total.view_hz / 2 - 1),
         is_image=total.images >= total.records / 2,
     )

@@ -28,7 +28,7 @@ def evidence_of(counts: pd.DataFrame, kinds: pd.DataFrame, labels: pd.Series) ->
         emitters=[
             ", ".join(name for name in _commonest(said[row], "emitter") if name != UNKNOWN) for row in labels.index
         ],
-        is_uncalibrated=[any(kind.calibrated is False for kind in said[row]) for row in labels.index],
+        is_uncalibrated=[any(kind.calibrated == 0 for kind in said[row]) for row in labels.index],
         recordings=[_commonest(said[row], "recording") for row in labels.index],
     )
 
