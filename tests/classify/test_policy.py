@@ -63,6 +63,23 @@ def test_top_two_is_the_papers_policy(tried):
     assert (tried, analysis.verdict.findings) == (["wifi", "ble"], [])
 
 
+def guessed(ledger, label, **fields):
+    return ledger.enter(Analyser("cnn").analyse(excerpt(scores={label: 1.0}, **fields)))[0]
+
+
+def test_a_guessed_cell_covers_its_pieces_even_if_one_came_first():
+    ledger = Ledger()
+    guessed(ledger, "lte_dl", bandwidth_hz=20e3, power_dbfs=-25.0)
+    (cell,) = guessed(ledger, "lte_dl", signal_id=1, kind="probe", bandwidth_hz=RATE)
+    piece = excerpt(signal_id=2, kind="burst", continues=False, offset_hz=3e6, bandwidth_hz=20e3, power_dbfs=-25.0)
+    assert (cell.bandwidth_hz, enter(ledger, piece)) == (RATE, [])
+
+
+def test_a_wide_signal_is_not_guessed_to_be_nbiot():
+    assert guessed(Ledger(), "nbiot", kind="probe") == []
+    assert [record.label for record in guessed(Ledger(), "nbiot", bandwidth_hz=200e3)] == ["nbiot"]
+
+
 def test_a_cell_proved_on_two_tracks_is_one_record():
     ledger = Ledger()
     records = enter(ledger, excerpt(), CELL)

@@ -20,6 +20,7 @@ EXPLAINED_ENERGY = 0.6
 NARROWEST_NEIGHBOUR_HZ = 1e6  # anything less beside a proof is its own skirt
 EXPLAINED_TIME = 0.3  # of its duration; packets leave gaps, and some fail
 HURRIED_TOP = 2
+NARROW_CELLS, WIDEST_PIECE_HZ = ("nbiot",), 1e6  # every other cell is wider than that
 
 
 @dataclass(frozen=True)
@@ -141,11 +142,16 @@ def _unproved(label: str, signal: Signal, excerpt: Excerpt, sample_power: float)
     is_cell = label in PACKAGES and standard(label).periodic and signal.kind not in BRIEF_KINDS
     if not is_cell and signal.kind not in REPORTED_KINDS:
         return []
+    is_narrow = signal.bandwidth_hz < WIDEST_PIECE_HZ
+    if label in NARROW_CELLS and not (is_narrow or signal.is_whole_band):
+        return []  # it lies somewhere in this signal, and has a track of its own
+    # A wide cell's pieces must not stand for it, or its record would cover none of the others.
+    identity = (label, is_narrow or label in NARROW_CELLS) if is_cell else None
     start_s = max(signal.sample_start - signal.excerpt_start, 0) / signal.input_rate
     duration_s = min(signal.sample_count / signal.input_rate, excerpt.duration_s)
     power = 1.0 if signal.is_whole_band else from_db(signal.power_dbfs) / sample_power
     place = (0.0, signal.bandwidth_hz, start_s, duration_s)
-    return [Finding(label, None, {}, *place, power, signal.snr_db, identity=label if is_cell else None)]
+    return [Finding(label, None, {}, *place, power, signal.snr_db, identity=identity)]
 
 
 def free_bands(findings: Sequence[Finding], bandwidth_hz: float) -> list[tuple[float, float]]:
