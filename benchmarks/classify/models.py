@@ -29,7 +29,7 @@ MODELS = {
     "small": ("ours", None),
     **{f"small_without_{kind}": ("ours", kind) for kind in UNKNOWNS},
 }
-EPOCHS = {Arch.DEFAULT: 6, Arch.PAPER: 14}
+EPOCHS = {Arch.DEFAULT: 6, Arch.PAPER: 24}
 PIECE_ROUNDS = 10
 
 
