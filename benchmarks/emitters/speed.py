@@ -13,8 +13,9 @@ from gnuradio import analog, blocks, gr, rfsei
 from gnuradio.rfsei.arrays import Samples
 
 NOISE_SAMPLES = 20_000_000
-PEAK = "import resource, sys; from gnuradio.rfsei.cli import app; app(standalone_mode=False); "
-PEAK += "print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> 10, 'MB at most')"
+# A child's ru_maxrss starts at its parent's, and VmHWM does not.
+PEAK = "from gnuradio.rfsei.cli import app; app(standalone_mode=False); "
+PEAK += "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line))"
 
 
 def per_second(flowgraph: gr.top_block, count: int) -> float:

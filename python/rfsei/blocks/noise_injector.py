@@ -8,8 +8,9 @@ from ..emitters.parts import FRAME_LENGTHS
 from ..emitters.recipe import SNRS_DB
 from ..errors import require_range
 from .block import WORK_DONE, Block
-from .framer import BUFFER_SAMPLES
 from .pdus import glue
+
+BUFFER_SAMPLES = 1 << 16
 
 
 class noise_injector(Block):
@@ -28,7 +29,15 @@ class noise_injector(Block):
         super().__init__("noise_injector", [np.complex64], [np.complex64])
         self._length, self._rng = int(frame_length), np.random.Generator(np.random.SFC64(seed))
         self.set_output_multiple(self._length)
-        self.set_min_output_buffer(0, BUFFER_SAMPLES)  # without the port, it logs to standard output
+        self.set_min_output_buffer(0, 2 * BUFFER_SAMPLES)  # without the port, it logs to standard output
+        self._stop()
+
+    def _start(self) -> None:
+        self.set_relative_rate(1, 1)
+
+    def _stop(self) -> None:
+        # The scheduler sizes the input's buffer for this decimation, before it calls start().
+        self.set_relative_rate(1, max(BUFFER_SAMPLES // self._length, 1))
 
     def set_snr_db(self, snr_db: float) -> None:
         require_range("snr_db", snr_db, *SNRS_DB)
