@@ -68,7 +68,11 @@ class FrameInput(StreamInput, _OptionalFrames):
     def _take_frames(self, frames: Samples) -> None:
         first = self.nitems_read(0)
         tags = [tag for tag in self.get_tags_in_window(0, 0, len(frames)) if tag.offset >= self._taken]
-        edges = [(tag.offset + (str(tag.key) == LAST), str(tag.key) == FIRST, tag) for tag in tags if str(tag.key) in (FIRST, LAST)]
+        edges = [
+            (tag.offset + (str(tag.key) == LAST), str(tag.key) == FIRST, tag)
+            for tag in tags
+            if str(tag.key) in (FIRST, LAST)
+        ]
         for edge, is_first, tag in sorted(edges, key=lambda edge: edge[:2]):
             self._gather(frames[self._taken - first : edge - first])
             self._close_segment()
