@@ -6,12 +6,15 @@
 #include <pybind11/complex.h>
 #include <pybind11/numpy.h>
 
+#include <optional>
+
 namespace
 {
 
 using samples = py::array_t<std::complex<float>, py::array::c_style | py::array::forcecast>;
 
 constexpr int deepest = 8;
+constexpr size_t fewest_released = 1 << 15; // samples that are worth passing the GIL on for
 
 pmt::pmt_t to_pmt(py::handle value)
 {
@@ -83,7 +86,9 @@ pmt::pmt_t to_pdu(const py::dict& meta, const samples& values)
 {
     const auto entries = to_pmt(meta);
     const size_t count = values.size();
-    const py::gil_scoped_release released;
+    std::optional<py::gil_scoped_release> released;
+    if (count >= fewest_released)
+        released.emplace();
     return pmt::cons(entries, pmt::init_c32vector(count, values.data()));
 }
 
