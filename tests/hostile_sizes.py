@@ -100,6 +100,7 @@ def use_every_kernel():
     decoding.frame_decoder(ofdm.MODES[6]).decode_frame(np.ones((6, 64)), np.ones(64), 14)
     kernels.WifiDemodulator(ofdm.LONG_TRAINING, [7], [1], [1]).demodulate(excerpt.samples[:900], 20, 0.0, 4)
     kernels.sum_moments(excerpt.samples[:900], [1, 5], 10.0, 8, 10, 4)
+    kernels.shorts_to_floats(np.arange(40, dtype=np.int16), 8.0)
     kernels.quantiles([3.0, 1.0, 2.0], 2)
     kernels.stands_out(np.arange(30.0), (10, 14))
 

@@ -4,6 +4,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import nullcontext
+from dataclasses import dataclass
 from typing import Protocol
 
 from .arrays import Samples
@@ -17,7 +18,6 @@ from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
 from .signal import Receipt, Signal
 
-WORKERS = 2
 TURN = kernels.Turn()  # for work that is many short steps; see bindings/kernels/turn.h
 
 # Returns the record with its emitter, given the signal that it was found in.
@@ -47,10 +47,17 @@ class Sensing(Protocol):
     def acknowledge(self, receipt: Receipt) -> None: ...
 
 
-class Scanner:
-    """Signals are analysed on worker threads but entered in order, so the records depend on the samples alone.
+@dataclass
+class _Job:
+    cut: Cut
+    analysed: Future[Analysis]
 
-    Routine excerpts are slow and can wait, so they have a thread of their own and hold up no packet.
+
+class Scanner:
+    """Signals are analysed on a worker thread but entered in order, so the records depend on the samples alone.
+
+    The caller's thread joins in whenever it would wait, which keeps two cores busy with fewer handovers than a second
+    worker does. Routine excerpts are slow and can wait, so they have a thread of their own and hold up no packet.
     """
 
     def __init__(self, sensor: Sensing, analyser: Analyser | None = None, identify: Identify | None = None) -> None:
@@ -58,8 +65,8 @@ class Scanner:
         self._identify = identify
         self.analyser = analyser or Analyser()
         self._ledger = Ledger()
-        self._workers = ThreadPoolExecutor(WORKERS, "rfsei")
-        self._pending: deque[Future[Analysis]] = deque()
+        self._worker = ThreadPoolExecutor(1, "rfsei")
+        self._pending: deque[_Job] = deque()
         self._background = ThreadPoolExecutor(1, "rfsei-routine")
         self._routine: dict[int, Future[Analysis]] = {}
 
@@ -82,7 +89,7 @@ class Scanner:
 
     def close(self) -> None:
         """Give up on what is still in flight, and end the threads."""
-        for threads in (self._workers, self._background):
+        for threads in (self._worker, self._background):
             threads.shutdown(cancel_futures=True)
 
     def push(self, samples: Samples) -> Iterator[Record]:
@@ -93,15 +100,15 @@ class Scanner:
 
     def poll(self) -> Iterator[Record]:
         """Yield the records that have become ready since the last samples were pushed."""
-        while self._pending and self._pending[0].done():
-            yield from self._enter(self._pending.popleft())
+        while self._pending and self._pending[0].analysed.done():
+            yield from self._enter(self._pending.popleft().analysed)
 
     def end_segment(self) -> Iterator[Record]:
         """Yield every record that is still to come."""
         self.sensor.end_segment()
         yield from self._advance()
         while self._pending:
-            yield from self._enter(self._pending.popleft())
+            yield from self._enter(self._help_with_next())
 
     def _advance(self) -> Iterator[Record]:
         while True:
@@ -111,12 +118,22 @@ class Scanner:
                     if cut.is_routine and self.sensor.lossless:
                         self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
                     else:
-                        self._pending.append(self._workers.submit(self._analyse, cut))
+                        self._pending.append(_Job(cut, self._worker.submit(self._analyse, cut)))
             if not self.sensor.waiting:
                 return
             # A routine excerpt is entered after all that was sent before it became due.
             due = (signal_id for signal_id in self._routine if signal_id in self.sensor.awaited)
-            yield from self._enter(self._pending.popleft() if self._pending else self._routine.pop(next(due)))
+            yield from self._enter(self._help_with_next() if self._pending else self._routine.pop(next(due)))
+
+    def _help_with_next(self) -> Future[Analysis]:
+        """Until the oldest signal is done, analyse those that the worker has not begun."""
+        for job in self._pending:
+            if self._pending[0].analysed.done():
+                break
+            if job.analysed.cancel():
+                job.analysed = Future()
+                job.analysed.set_result(self._analyse(job.cut))
+        return self._pending.popleft().analysed
 
     def _analyse(self, cut: Cut) -> Analysis:
         with TURN if cut.is_brief else nullcontext():

@@ -8,6 +8,7 @@ import numpy as np
 from sigmf.sigmffile import dtype_info
 
 from ..arrays import Samples
+from ..native import kernels
 from .faults import InputError, quoted
 
 # The sigmf package alone is too lenient: it reads cq16 as ci16, and fc32 or sc16 only by luck.
@@ -52,7 +53,10 @@ class SampleFormat:
             if self.component.kind == "u":  # offset binary is two's complement with the top bit flipped
                 values ^= 1 << (8 * self.component.itemsize - 1)
                 values = values.view(self.component.str.replace("u", "i"))
-            floats = np.multiply(values, np.float32(2.0 ** (1 - self.bits)), dtype=np.float32)
+            if self.component.itemsize == 2:  # what wide radios give
+                floats = kernels.shorts_to_floats(values, 2.0 ** (self.bits - 1)).reshape(values.shape)
+            else:
+                floats = np.multiply(values, np.float32(2.0 ** (1 - self.bits)), dtype=np.float32)
         return floats.view(np.complex64) if self.is_complex else floats.astype(np.complex64)
 
 

@@ -80,7 +80,11 @@ def _are_pieces(lower: Detection, upper: Detection, settings: DetectorSettings) 
     mismatch = max(abs(lower.start - upper.start), abs(lower.stop - upper.stop))
     if mismatch <= row and wider * settings.bin_hz >= FADED_HZ[0] and whole_hz <= FADED_HZ[1]:
         return True
-    if mismatch <= row and gap <= TONE_GAP * wider and max(lower.power, upper.power) < TONE_RATIO * min(lower.power, upper.power):
+    if (
+        mismatch <= row
+        and gap <= TONE_GAP * wider
+        and max(lower.power, upper.power) < TONE_RATIO * min(lower.power, upper.power)
+    ):
         return True
     are_weak = all(burst.level <= WEAK_SNR * burst.noise for burst in (lower, upper))
     return are_weak and mismatch <= max(row, (lower.stop - lower.start) / 4) and gap <= WEAK_GAP * wider

@@ -9,7 +9,7 @@ from functools import cached_property, reduce
 import numpy as np
 
 from ...arrays import Floats
-from ...dsp.fourier import fft
+from ...dsp.fourier import fft, quick_length
 from ..base import Excerpt, Finding
 
 BIN_HZ = 250e3
@@ -55,7 +55,7 @@ class Sighting:
 class Lookout:
     def __init__(self, excerpt: Excerpt) -> None:
         self._excerpt = excerpt
-        self._bins = max(round(excerpt.sample_rate / BIN_HZ), 1)
+        self._bins = _bin_count(excerpt.sample_rate)
         self._bin_hz = excerpt.sample_rate / self._bins
 
     def sightings(self, symbol_rate: float, scale: Scale) -> Iterator[Sighting]:
@@ -107,6 +107,12 @@ class Lookout:
             parts.append(np.einsum("cfb,cfb->cb", halves, halves))
         squares = np.concatenate(parts)
         return squares[:, ::2] + squares[:, 1::2]
+
+
+def _bin_count(rate: float) -> int:
+    """Return about one bin for each BIN_HZ. A count with a large prime factor would transform slowly."""
+    count = max(round(rate / BIN_HZ), 1)
+    return count if count < 32 else quick_length(round(0.97 * count))
 
 
 def _moving_sum(power: Floats, cells: int) -> Floats:
