@@ -15,7 +15,8 @@ MEMBERS = ["cnn", "fullconv", "lstm", "cldnn"]
 def measures(analysis: Analysis) -> dict[str, object]:
     curves = analysis.curves.set_index("value")
     longest = analysis.by_frames.query("value == 40 and frames == frames.max()")
-    drawn = analysis.cube.sel(snr_db=-10).sum("true").to_series().nlargest(3)
+    drawn = analysis.cube.sel(snr_db=-10).sum("true").to_series()
+    drawn = drawn[drawn > 0.05 * drawn.sum()].nlargest(3)
     return {
         **{f"right {snr}": 100 * curves["accuracy"][snr] for snr in (-10, 0, 10, 40)},
         "widest interval": 50 * (curves["accuracy_high"] - curves["accuracy_low"]).max(),

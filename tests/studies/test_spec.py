@@ -8,7 +8,7 @@ from gnuradio.rfsei.studies.spec import read_spec
 SHIPPED = Path(__file__).parents[2] / "studies"
 
 
-@pytest.mark.parametrize(("name", "architectures", "cells"), [("tiny", 2, 4), ("reduced", 6, 24), ("paper", 6, 72)])
+@pytest.mark.parametrize(("name", "architectures", "cells"), [("tiny", 2, 4), ("reduced", 6, 18), ("paper", 6, 72)])
 def test_the_shipped_grids(name, architectures, cells):
     spec = read_spec(SHIPPED / f"{name}.toml")
     assert len({cell.recipe.arch for cell in spec.cells}) == architectures

@@ -74,7 +74,7 @@ def _figure(height: float, rows: int, columns: int, margins: Sequence[float], **
 def _curves(analyses: Sequence[Analysis]) -> Figure:
     first, several = analyses[0], len(analyses) > 1
     legend = 0.15 * math.ceil(len(analyses) / 2) * several
-    figure, axes = _figure(4.8 + legend, 2, 2, (0.65, 0.1, 0.45, 0.15 + legend, 0.7, 0.55))
+    figure, axes = _figure(4.8 + legend, 2, 2, (0.6, 0.1, 0.45, 0.15 + legend, 0.85, 0.55))
     (accuracy, gradient), (entropy, share) = axes
     for number, one in enumerate(analyses):
         dash = DASHES[number // len(COLOURS) % len(DASHES)] if one.numeric else ""
@@ -137,7 +137,7 @@ def _stacks(analyses: Sequence[Analysis]) -> Figure:
             shades = mpl.colormaps[colours](0.2 + 0.8 * np.sqrt(strength))
             panel.scatter(predicted, true, layer, s=area, c=shades, linewidths=0, depthshade=False, rasterized=True)
         for axis, role in ((panel.xaxis, "Predicted"), (panel.yaxis, "True")):
-            _name_ticks(axis, one.classes, role, 7 if columns < 3 else 4)
+            _name_ticks(axis, wording.without_prefix(one.classes), role, 7 if columns < 3 else 4)
         _name_ticks(panel.zaxis, list(map(wording.value_text, one.values)), wording.variable(one.over), 7)
         panel.set(xlim=(-0.5, size - 0.5), ylim=(size - 0.5, -0.5), zlim=(-0.3, len(one.values) - 0.7))
         panel.set_title(_title(one, 120 // columns), fontsize=8 if columns < 3 else 7, pad=0)
@@ -165,6 +165,7 @@ def _sections(analyses: Sequence[Analysis]) -> Figure:
     figure, axes = _figure(1.9 * len(analyses) + 0.1, len(analyses), 3, (0.55, 0.1, 0.5, 0.35, 0.15, 0.9))
     for panels, one in zip(axes, analyses, strict=True):
         (true, predicted), totals = worst_pair(one), one.cube.sum("true")
+        ticks = wording.without_prefix(one.classes)
         smoothing = "none" if len(one.classes) < 300 else "hanning"  # or a PNG would lose whole classes
         cuts = (
             ((totals / totals.sum("predicted")).values, "All true classes", "Predicted"),
@@ -175,7 +176,7 @@ def _sections(analyses: Sequence[Analysis]) -> Figure:
             top = np.nanmax(cut, initial=1e-9)
             panel.imshow(cut, "Oranges", aspect="auto", interpolation=smoothing, origin="lower", vmin=0, vmax=top)
             panel.set_title(f"{title} (darkest {top:.0%})")
-            _name_ticks(panel.xaxis, one.classes, f"{role} class", 7 if max(map(len, one.classes)) < 4 else 5)
+            _name_ticks(panel.xaxis, ticks, f"{role} class", 7 if max(map(len, ticks)) < 4 else 4)
             panel.set_yticks([])
         _name_ticks(panels[0].yaxis, list(map(wording.value_text, one.values)), wording.variable(one.over), 6)
         panels[0].annotate(_title(one, 100), (0, 1), (0, 17), "axes fraction", "offset points", weight="bold")
@@ -183,7 +184,7 @@ def _sections(analyses: Sequence[Analysis]) -> Figure:
 
 
 def _agreement(analyses: Sequence[Analysis], pairs: pd.DataFrame) -> Figure:
-    figure, ((panel,),) = _figure(3.8, 1, 1, (2.9, 0.3, 0.3, 0.1, 0, 0))
+    figure, ((panel,),) = _figure(3.8, 1, 1, (2.9, 0.6, 0.3, 0.1, 0, 0))
     image = panel.imshow(correlation_matrix(pairs, len(analyses)), "RdBu_r", interpolation="none", vmin=-1, vmax=1)
     _name_ticks(panel.xaxis, [str(number + 1) for number in range(len(analyses))], "", 16)
     _name_ticks(panel.yaxis, [f"{_title(one, 44)} ({number + 1})" for number, one in enumerate(analyses)], "", 32, 60)

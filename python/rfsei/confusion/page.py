@@ -46,7 +46,7 @@ def _drawn(analysis: Analysis) -> dict[str, Any]:
     counts = counts.astype(np.min_scalar_type(counts.max()) if counts.max() < 2**32 else float)
     packer = zlib.compressobj(1, strategy=zlib.Z_RLE)
     packed = packer.compress(counts.astype(counts.dtype.newbyteorder("<"), copy=False).data) + packer.flush()
-    by_frames = analysis.by_frames
+    by_frames, ticks = analysis.by_frames, wording.without_prefix(analysis.classes)
     rules = pd.Index(by_frames["rule"][by_frames["frames"] > analysis.frames].unique())
     by_frames = by_frames.assign(
         value=pd.Index(analysis.curves["value"]).get_indexer(by_frames["value"]),
@@ -57,8 +57,8 @@ def _drawn(analysis: Analysis) -> dict[str, Any]:
         "name": figure_text(wording.short(analysis.model or "", LONGEST_MODEL)),
         "names": [wording.short(name) for name in analysis.classes],
         "labels": [figure_text(wording.short(name)) for name in analysis.classes],
-        "ticks": [figure_text(wording.short(name, 14)) for name in analysis.classes],
-        "stackTicks": [_stack_text(name) for name in analysis.classes],
+        "ticks": [figure_text(wording.short(name, 14)) for name in ticks],
+        "stackTicks": [_stack_text(name) for name in ticks],
         "stackValues": [_stack_text(wording.value_text(value)) for value in analysis.values],
         "veins": {
             side: classes.get_indexer(analysis.veins[side][:ROWS_SHOWN]).tolist() for side in ("true", "predicted")

@@ -1,6 +1,8 @@
 """How the report names things."""
 
+import re
 from collections.abc import Sequence
+from os.path import commonprefix
 from typing import Any
 
 from .analysis import whole_if_possible
@@ -12,6 +14,12 @@ def short(name: object, longest: int = LONGEST_NAME) -> str:
     """One line, in which what a terminal or a browser would obey is spelt out."""
     text = "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in str(name))
     return text if len(text) <= longest else f"{text[: longest // 2]}…{text[1 - longest // 2 :]}"
+
+
+def without_prefix(names: Sequence[str]) -> list[str]:
+    """On an axis, radio_00 to radio_63 need only their numbers."""
+    prefix = re.match(r"(?s).*[\W_]|", commonprefix([name[:-1] for name in names]))
+    return [name[prefix.end() :] for name in names] if prefix and len(names) > 1 and prefix.end() > 1 else list(names)
 
 
 def variable(over: str) -> str:

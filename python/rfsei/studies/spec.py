@@ -36,6 +36,7 @@ SECTIONS: dict[str, dict[str, Any]] = {
     "training": {"epochs": int, "steps": int, "opening": bool, "device": str},
     "test": {"snr_db": [NUMBER], "frames": [int], "bursts": int, "receiver": str, "seed": int},
 }
+SECTIONS["skip"] = SECTIONS["grid"]
 GRID_DEFAULTS = {
     "frames_per_emitter": (None,),
     "train_snr_db": (None,),
@@ -124,14 +125,18 @@ def _spec(sections: dict[str, dict[str, Any]], folder: Path) -> Spec:
     test, recipe = sections.get("test", {}), Recipe(**sections.get("training", {}))
     require_choice("device", recipe.device, [device.value for device in Device])
     receiver = test.pop("receiver", SAME)
-    return Spec(data, _cells(GRID_DEFAULTS | sections.get("grid", {}), recipe, folder), Trial(**test), receiver)
+    cells = _cells(GRID_DEFAULTS | sections.get("grid", {}), sections.get("skip", {}), recipe, folder)
+    require_range("the number of cells", len(cells), 1, MOST_CELLS)
+    return Spec(data, cells, Trial(**test), receiver)
 
 
-def _cells(grid: dict[str, Any], recipe: Recipe, folder: Path) -> tuple[Cell, ...]:
+def _cells(grid: dict[str, Any], skip: dict[str, Any], recipe: Recipe, folder: Path) -> tuple[Cell, ...]:
     require_range("the number of cells", math.prod(map(len, grid.values())), 1, MOST_CELLS)
     cells = []
     for values in itertools.product(*grid.values()):
         chosen = dict(zip(grid, values, strict=True))
+        if skip and all(chosen[axis] in skipped for axis, skipped in skip.items()):
+            continue
         arch, snr_db = chosen["arch"], chosen["train_snr_db"]
         require_range("seed", chosen["seed"], 0, 2**32 - 1)
         words = {
