@@ -38,7 +38,7 @@ def folder(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def dwells(folder):
-    return run_survey(folder / "first.jsonl", PLANTED, 0, 3, Clips(folder / "clips", CLIP_LIMIT))
+    return run_survey(folder / "first.jsonl", PLANTED, 0, 2, Clips(folder / "clips", CLIP_LIMIT))
 
 
 @pytest.fixture(scope="module")
