@@ -16,6 +16,7 @@ from ..errors import RfseiError
 from ..record import UNKNOWN
 from ..recordings.labels import Label
 from ..sensing.measurement import PASSBAND
+from ..signal import REPORTED_KINDS
 from ..standards.base import Excerpt
 from .predictions import effective_snr_db
 from .trial import Trial
@@ -42,7 +43,9 @@ def standards_predictions(
             choices = [_choices(cnn, with_noise(signal.excerpt(), level, rng)) for level in trial.snr_db]
             part = pd.DataFrame(choices, columns=["predicted", "second"])
             part.insert(0, "true", true)
-            effective = effective_snr_db(snr_db, signal.snr_db)
+            # A signal with no edges in view has no noise beside it to be measured against.
+            has_edges = signal.kind in REPORTED_KINDS and not signal.is_whole_band
+            effective = effective_snr_db(snr_db, signal.snr_db if has_edges else np.nan)
             parts.append(part.assign(snr_db=snr_db, effective_snr_db=effective, burst=bursts[label]))
         if parts:
             yield pd.concat(parts)
