@@ -91,13 +91,33 @@ def test_only_this_channels_records_are_replaced(tmp_path, scene, records):
     assert (read_records(left), read_records(right)) == (records[:1], records[::-1])
 
 
-@pytest.mark.parametrize("change", [{"core:comment": "checked"}, {"core:label": "our beacon"}])
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"core:comment": "checked"},
+        {"core:label": "our beacon"},
+        {"core:sample_count": 60},
+        {"core:freq_upper_edge": -280e3},
+        {"spatial:signal_bearing": {"azimuth": 12}},
+        {"signal:emitter": {"label": "roof"}},
+    ],
+)
 def test_an_annotation_that_the_user_edited_stays(change, tmp_path, scene, records):
     recording = open_recording(pair(tmp_path, scene)[0])
     path = annotate(recording, records)
     edit_json(path, lambda document: document["annotations"][0].update(change))
     edited = json.loads(path.read_text())
     assert json.loads(annotate(recording, records).read_text()) == edited
+
+
+def test_rounded_edges_and_damaged_records_are_not_edits(tmp_path, scene, records):
+    def spoil(document):
+        document["annotations"][0]["core:freq_lower_edge"] += 0.4
+        document["annotations"][1]["rfsei:record"]["snr_db"] = "high"
+
+    recording = open_recording(pair(tmp_path, scene)[0])
+    edit_json(annotate(recording, records), spoil)
+    assert json.loads(annotate(recording, []).read_text())["annotations"] == []
 
 
 def test_numpy_and_infinite_numbers_make_strict_json(tmp_path, scene, records):

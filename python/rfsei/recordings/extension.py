@@ -38,7 +38,7 @@ _NOT_FINITE = ("nan", "inf", "-inf")  # JSON has no such numbers, so they are wr
 
 def put_records(metadata: Metadata, records: Iterable[Record], channel: int = 0, first_index: int = 0) -> None:
     """Replace our annotations of `channel`. One that the user has edited is theirs, and stands for its signal."""
-    kept = [fields for fields in metadata.annotations if not _is_ours(fields, channel) or _is_edited(fields)]
+    kept = [each for each in metadata.annotations if not _is_ours(each, channel) or _is_edited(each, first_index)]
     edited = {_identity(fields) for fields in kept if _is_ours(fields, channel)}
     fresh = (_annotation(record, channel, first_index) for record in records)
     kept.extend(fields for fields in fresh if _identity(fields) not in edited)
@@ -111,8 +111,18 @@ def _is_ours(fields: Fields, channel: int) -> bool:
     return isinstance(fields.get(RECORD_KEY), dict) and fields.get(CHANNEL_KEY, 0) == channel
 
 
-def _is_edited(fields: Fields) -> bool:
-    return not fields.keys() <= _OUR_KEYS or fields.get(keys.LABEL_KEY) != fields[RECORD_KEY].get("label")
+def _is_edited(fields: Fields, first_index: int) -> bool:
+    """Say whether it holds anything but what its record gives. If the record is damaged, go by the names and label."""
+    try:
+        written = _annotation(_record(fields[RECORD_KEY]), fields.get(CHANNEL_KEY, 0), first_index)
+    except InputError:
+        written = {key: fields.get(key) for key in _OUR_KEYS} | {keys.LABEL_KEY: fields[RECORD_KEY].get("label")}
+    return any(not _is_same(fields.get(key), written.get(key)) for key in {*fields, keys.LABEL_KEY} - {RECORD_KEY})
+
+
+def _is_same(found: object, written: object) -> bool:
+    """Another program may have saved a band's edges to the hertz."""
+    return found == written or (isinstance(written, float) and abs((to_number(found) or 0) - written) < 1)
 
 
 def _identity(fields: Fields) -> str:
