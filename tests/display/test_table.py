@@ -32,6 +32,8 @@ def test_unknown_signals_that_are_left_out_are_counted():
     assert any("100 signals, grouped, leaving out 80" in line for line in shown)
 
 
-@pytest.mark.parametrize(("value", "text"), [(0, "0 s"), (0.9996, "1 s"), (44e-6, "44 µs"), (0.04, "40 ms")])
+@pytest.mark.parametrize(
+    ("value", "text"), [(0, "0 s"), (0.9996, "1 s"), (44e-6, "44 µs"), (0.04, "40 ms"), (96e-8, "960 ns")]
+)
 def test_scaled(value, text):
     assert scaled(value, "s") == text

@@ -30,7 +30,7 @@ def draw_bearings(axes: Axes, records: Sequence[Record], colours: dict[str, str]
     dial.set_yticks(range(0, round(max(snrs_db, default=0)) + 5, 10))
     lines = ["Azimuth, and SNR in dB"]
     if not all(record.calibrated for record in placed):
-        lines.append("Not calibrated: right only if the channels are in phase")
+        lines.append("Not calibrated: right only if\nthe channels are in phase")
     if len(placed) < len(records):
         lines.append(f"{len(records) - len(placed)} of {len(records)} records have no bearing")
     dial.set_title("\n".join(lines), size=10)

@@ -24,7 +24,7 @@ COLUMNS = 1200
 FRAMES_PER_COLUMN = 16  # spread over a column's time, so that a long recording takes no longer to draw
 MOST_PANELS = 12
 MOST_CAPTIONS = 60
-LEGEND_COLUMNS = 8
+LEGEND_COLUMNS = 8  # and half as many beside a dial
 PALETTE = ("#4fc3f7", "#ffb300", "#69f0ae", "#ff80ab", "#b388ff", "#eeff41", "#ff6e40")
 UNKNOWN_COLOUR = "#ff5252"
 
@@ -46,7 +46,9 @@ def plot(path: Path, scans: Sequence[tuple[Recording, Sequence[Record]]], overwr
     panels = figure.add_gridspec(len(scans), 3)
     for row, (recording, records) in enumerate(scans):
         has_dial = any(record.azimuth_fit is not None for record in records)
-        _draw(figure.add_subplot(panels[row, : 3 - has_dial]), recording, records, colours)
+        axes = figure.add_subplot(panels[row, : 3 - has_dial])
+        _draw(axes, recording, records, colours)
+        _legend(axes, records, colours, LEGEND_COLUMNS // (1 + has_dial))
         if has_dial:
             draw_bearings(figure.add_subplot(panels[row, 2], projection="polar"), records, colours)
     with atomic_path(path, overwrite=overwrite) as draft, warnings.catch_warnings():
@@ -78,17 +80,20 @@ def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: 
     edges = [colours[record.label] for record in records]
     axes.add_collection(PatchCollection(places, facecolors="none", edgecolors=edges, linewidths=1.2), autolim=False)
     _caption(axes, records, places, colours)
-    if labels := sorted({record.label for record in records}):
-        keys, names = [Patch(color=colours[label]) for label in labels], list(map(name_of, labels))
-        legend = axes.legend(keys, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=LEGEND_COLUMNS, frameon=False)
-        for text in legend.get_texts():
-            text.set_parse_math(False)
 
     tunings = {segment.frequency_hz for segment in recording.segments}
     tuned_hz = tunings.pop() if len(tunings) == 1 else None
     origin = "the tuned frequency" if tuned_hz is None else f"{tuned_hz / 1e6:.9g} MHz"
     axes.set(xlabel=f"Time ({time_unit})", ylabel=f"Offset from {origin} ({band_unit})")
     axes.set_title(Path(recording.path).name, loc="left", parse_math=False)
+
+
+def _legend(axes: Axes, records: Sequence[Record], colours: dict[str, str], columns: int) -> None:
+    if labels := sorted({record.label for record in records}):
+        keys, names = [Patch(color=colours[label]) for label in labels], list(map(name_of, labels))
+        legend = axes.legend(keys, names, loc="lower right", bbox_to_anchor=(1, 1), ncols=columns, frameon=False)
+        for text in legend.get_texts():
+            text.set_parse_math(False)
 
 
 def _caption(axes: Axes, records: Sequence[Record], places: Sequence[Rectangle], colours: dict[str, str]) -> None:

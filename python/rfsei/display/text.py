@@ -16,7 +16,7 @@ HEADLINE = ("pci", "n_rb", "duplex", "format", "phy", "rate_mbps", "mcs", "chann
 
 
 def scaled(value: float, unit: str, digits: int = 3, sign: str = "") -> str:
-    prefixes = (("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0), ("m", 1e-3), ("µ", 1e-6))
+    prefixes = (("G", 1e9), ("M", 1e6), ("k", 1e3), ("", 1.0), ("m", 1e-3), ("µ", 1e-6), ("n", 1e-9))
     rounded = float(f"{value:.{digits}g}")
     prefix, scale = next((pair for pair in prefixes if abs(rounded) >= pair[1]), ("", 1.0))
     return f"{rounded / scale:{sign}.{digits}g} {prefix}{unit}"
