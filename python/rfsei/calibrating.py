@@ -2,14 +2,14 @@
 
 import numpy as np
 
-from .arrays import Samples
+from .arrays import Floats, Samples
 from .dsp.levels import to_db
 from .recordings import ArrayRecording
 from .recordings.faults import InputError, about
 from .recordings.spatial import GEOMETRY_KEY
 from .sensing.array.calibration import Calibration
 from .sensing.array.channels import are_live, noise_levels
-from .sensing.array.geometry import steering
+from .sensing.array.geometry import squint, steering
 from .sensing.array.grid import Grid
 from .sensing.array.separation import Separation, Source
 
@@ -30,28 +30,32 @@ def calibrate(recording: ArrayRecording, azimuth_deg: float | None = None) -> Ca
             raise InputError("retunes, which changes the phases. Record the reference at one frequency.")
         if recording.sample_count < LEAST_SAMPLES:
             raise InputError(f"has under {LEAST_SAMPLES} samples. Record the reference for longer.")
-        expected = _expected(recording, frequency_hz, azimuth_deg)
-        return Calibration.of(_signature(recording) / expected, frequency_hz)
+        # Through cables, it is as if the antennas were all in one place.
+        points = np.zeros((recording.channels, 2)) if azimuth_deg is None else _points(recording, frequency_hz)
+        signature, offset_hz = _signature(recording)
+        expected = steering(points * squint(frequency_hz, offset_hz), [azimuth_deg or 0.0])[0]
+        return Calibration.of(signature / expected, frequency_hz)
 
 
-def _expected(recording: ArrayRecording, frequency_hz: float | None, azimuth_deg: float | None) -> Samples:
-    if azimuth_deg is None:
-        return np.ones(recording.channels, complex)
+def _points(recording: ArrayRecording, frequency_hz: float | None) -> Floats:
     geometry = recording.antennas.geometry
     points = geometry.in_wavelengths(frequency_hz) if geometry else None
     if points is None:
         raise InputError(f"--azimuth needs the positions. Give --array, or {GEOMETRY_KEY} with a frequency.")
-    response: Samples = steering(points, [azimuth_deg])[0]
-    return response
+    return points
 
 
-def _signature(recording: ArrayRecording) -> Samples:
+def _signature(recording: ArrayRecording) -> tuple[Samples, float]:
+    """Return the reference's signature, and its offset in hertz."""
     count = min(MOST_BLOCKS, max(recording.sample_count // BLOCK, 1))
     starts = np.linspace(0, max(recording.sample_count - BLOCK, 0), count).astype(int)
     found = [each for start in starts if (each := _reference(recording.read(start, BLOCK).T.copy())) is not None]
     if not found:
-        raise InputError("holds no signal that is strong enough to calibrate by. Raise the reference's level.")
-    signatures = np.array(found)
+        raise InputError(
+            "holds no signal that is strong enough to calibrate by. Raise the reference's level, and keep a tone off "
+            "the tuned frequency, where it is taken for DC."
+        )
+    signatures, centres = map(np.array, zip(*found, strict=True))
     if (np.abs(signatures.conj() @ signatures.T) ** 2).min() < STEADINESS:
         raise InputError(
             "has phases that drift or jump. Give the channels one oscillator, and keep the reference still."
@@ -59,11 +63,11 @@ def _signature(recording: ArrayRecording) -> Samples:
     signature: Samples = np.linalg.svd(signatures.T, full_matrices=False)[0][:, 0]
     if to_db(np.min(np.abs(signature) ** 2) / np.max(np.abs(signature) ** 2)) < DEAF_DB:
         raise InputError(f"channel {np.abs(signature).argmin()} has almost none of the reference. Check its cable.")
-    return signature
+    return signature, float(centres.mean()) * recording.sample_rate
 
 
-def _reference(rows: Samples) -> Samples | None:
-    """Return the signature of the one source in a row of samples for each channel, if it is clear."""
+def _reference(rows: Samples) -> tuple[Samples, float] | None:
+    """Return the signature of the one source, if it is clear, and its centre in cycles per sample."""
     rows -= rows.mean(1, keepdims=True)
     if not (live := are_live(rows.var(1))).all():
         raise InputError(f"channel {live.argmin()} is dead. Check its receiver, and record the reference again.")
@@ -79,7 +83,7 @@ def _reference(rows: Samples) -> Samples | None:
         )
     signature: Samples = sources[0].paths[0] if len(sources[0].paths) == 1 else vectors[:, -1].astype(complex)
     signature = signature * amplitudes
-    return signature / float(np.linalg.norm(signature))
+    return signature / float(np.linalg.norm(signature)), float(np.mean(sources[0].band or 0))
 
 
 def _energy(source: Source) -> float:

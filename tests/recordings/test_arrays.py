@@ -77,11 +77,26 @@ def test_a_collection_goes_by_its_channel_numbers_and_phase_offsets(rng, tmp_pat
         ({}, "0,500,1000,1500", "wavelengths across"),
         (geometry(CIRCLE), None, "5 positions, but the samples have 4"),
         (geometry([[0, 0]] * 4), None, "where it needs"),
+        (geometry([[0, millimetres, 0] for millimetres in (0, 500, 1000, 1500)]), None, "wavelengths across"),
     ],
 )
 def test_a_geometry_that_does_not_fit_is_refused(tmp_path, capture, array, message):
     with pytest.raises(RfseiError, match=f"a.sigmf-meta: .*{message}"):
         open_for_scan(write(tmp_path / "a", np.ones((10, 4)), capture), array, None, None)
+
+
+def test_a_part_of_a_larger_array_has_its_own_elements_positions(tmp_path):
+    def placed(name, samples, index):
+        fields = {"spatial:num_elements": 5, "spatial:channel_index": index}
+        return write(tmp_path / name, samples, geometry(CIRCLE), **fields)
+
+    points = [tuple(point[:2]) for point in CIRCLE]
+    assert open_array(placed("a", np.ones((10, 3)), 2)).antennas.geometry.points == tuple(points[2:])
+    for index in (4, 0, 2):
+        placed(str(index), np.ones(10), index)
+    assert open_array(collection(tmp_path, "402")).antennas.geometry.points == tuple(points[::2])
+    with pytest.raises(RfseiError, match=r"elements \[3, 4, 5\], of 5"):
+        open_array(placed("a", np.ones((10, 3)), 3))
 
 
 def test_members_at_different_rates_are_refused(tmp_path):
@@ -99,6 +114,13 @@ def test_calibration_recovers_the_gains_and_phases(rng, tmp_path, azimuth, refer
     measured = calibrate(open_array(write(tmp_path / "a", samples), geometry=Geometry.line(LINE)), azimuth)
     assert measured.gains == pytest.approx(np.array([1, 2j, -1j, -0.5j]), abs=0.01)
     assert Calibration.load(measured.save(tmp_path / "calibration.json")) == measured
+
+
+def test_a_reference_off_centre_is_taken_at_its_own_frequency(rng, tmp_path):
+    tone = np.exp(2j * np.pi * 1e6 / RATE * np.arange(50_000))
+    samples = received(rng, (tone, 15, wave(40, np.array(LINE) * 51 / 50)))
+    recording = open_array(write(tmp_path / "a", samples), geometry=Geometry.line(LINE), frequency=50e6)
+    assert calibrate(recording, 40).phases_deg == pytest.approx([0] * 4, abs=0.5)
 
 
 @pytest.mark.parametrize(

@@ -46,7 +46,7 @@ class mmse_beamformer(SignalOutput):
         limit = IN_FLIGHT if lossless else LIVE_IN_FLIGHT
         self._array = ArraySensor(self._settings, antennas, lossless=lossless, limit=limit)
         self._warned: set[str] = set()
-        self._drive(self._array)  # type: ignore[arg-type, unused-ignore]
+        self._drive(self._array)
 
     def _is_ready(self) -> bool:
         is_ready = super()._is_ready()

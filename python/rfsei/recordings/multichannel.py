@@ -68,9 +68,11 @@ def open_array(
         files = _in_order(files)
         if bearings and geometry is None:
             collection = collection_fields(Path(path)) if has_members else {}
-            geometry = stated_geometry([file.source.metadata for file in files], collection)
+            geometry = stated_geometry([file.source.metadata for file in files], collection, count)
         try:
             antennas = Antennas(count, geometry if bearings else None, calibration)
+            if antennas.geometry:
+                antennas.geometry.check_width(max((each.frequency_hz or 0 for each in files[0].segments), default=0))
         except SettingError as error:
             raise InputError(str(error)) from error
         if files[0].is_real:

@@ -56,7 +56,7 @@ def array_scene(
             for name, azimuth_deg in zip(names, azimuths_deg, strict=True)
             for signal in side_by_side(rng, [name], rate, duration_s, snrs_db)
         ]
-    samples = render(rng, placed, rate, duration_s, points)
+    samples = render(rng, placed, rate, duration_s, points, FREQUENCY_HZ)
     if site.phases_deg is not None:
         samples *= np.exp(1j * np.radians(site.phases_deg)).astype(np.complex64)
     in_metres = (points * LIGHT_M_PER_S / FREQUENCY_HZ).round(9) + 0.0

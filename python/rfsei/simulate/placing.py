@@ -8,7 +8,7 @@ import numpy as np
 from ..arrays import Floats, Samples
 from ..dsp.levels import from_db
 from ..dsp.resample import resample, shift
-from ..sensing.array.geometry import steering
+from ..sensing.array.geometry import squint, steering
 from ..standards import standard
 from ..standards.base import Waveform
 from .channel import noise
@@ -28,9 +28,14 @@ class Placed:
 
 
 def render(
-    rng: np.random.Generator, placed: list[Placed], rate: float, duration_s: float, points: Floats | None = None
+    rng: np.random.Generator,
+    placed: list[Placed],
+    rate: float,
+    duration_s: float,
+    points: Floats | None = None,
+    frequency_hz: float | None = None,
 ) -> Samples:
-    """With the `points` of an array's antennas, in wavelengths, the samples have a column for each."""
+    """With the `points` of an array's antennas, in wavelengths at `frequency_hz`, each has a column of samples."""
     shape = (round(duration_s * rate),) if points is None else (round(duration_s * rate), len(points))
     samples = noise(rng, math.prod(shape), NOISE_POWER).reshape(shape)
     for signal in placed:
@@ -39,7 +44,8 @@ def render(
         target = samples[round(signal.start_s * rate) :]
         moved = shift(resample(waveform.samples, waveform.sample_rate, rate)[: len(target)], signal.offset_hz, rate)
         if points is not None:
-            moved = moved[:, None] * steering(points, [signal.azimuth_deg or 0.0]).astype(np.complex64)
+            wave = steering(points * squint(frequency_hz, signal.offset_hz), [signal.azimuth_deg or 0.0])
+            moved = moved[:, None] * wave.astype(np.complex64)
         target[: len(moved)] += np.float32(power**0.5) * moved
     return samples
 

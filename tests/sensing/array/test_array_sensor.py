@@ -6,6 +6,7 @@ from array_scenes import COUNT, LINE, RATE, cell, hiss, packets, received, scann
 
 from gnuradio.rfsei.classify.hybrid import Analyser
 from gnuradio.rfsei.engine import Scanner
+from gnuradio.rfsei.scan import scan_samples
 from gnuradio.rfsei.sensing.array.antennas import Antennas
 from gnuradio.rfsei.sensing.array.calibration import Calibration
 from gnuradio.rfsei.sensing.array.geometry import Geometry
@@ -97,6 +98,28 @@ def test_unknown_signals_under_each_other_are_each_reported(rng):
     assert [record.sample_count for record in records] == pytest.approx([COUNT, COUNT, 4000, 4000], rel=0.1)
 
 
+def in_a_wide_band(rng, *arrivals):
+    """The samples are taken to be at eight times the usual rate, so each width is eight times as great."""
+    samples, antennas = received(rng, *arrivals), Antennas.described(4, LINE)
+    return scan_samples(samples, 8 * RATE, None, Analyser("expert"), antennas)
+
+
+def moved(samples, offset_hz):
+    return samples * np.exp(2j * np.pi * offset_hz / RATE * np.arange(len(samples)))
+
+
+def test_narrow_carriers_are_not_reported_again_from_the_whole_band(rng):
+    first, second = (moved(hiss(rng, width_hz, 4 * COUNT), -9e4) for width_hz in (2.2e4, 1.8e4))
+    records = in_a_wide_band(rng, (first, 20, wave(4)), (second, 20, wave(-32)))
+    assert summary(records) == [("unknown", -32), ("unknown", 4)]
+
+
+def test_a_burst_takes_no_piece_of_the_carrier_beside_it(rng):
+    burst = hiss(rng, 1e6) * (abs(np.arange(COUNT) - 50_000) < 5000)
+    records = in_a_wide_band(rng, (burst, 20, wave(-30)), (moved(hiss(rng, 1e5), 6.6e5), 20, wave(20)))
+    assert summary(records) == [("unknown", -30), ("unknown", 20)]
+
+
 def test_more_stations_than_antennas_each_keep_their_bearing(rng):
     azimuths = (-60, -34, -10, 12, 30, 56)
     arrivals = [(packets(rng, [0.003 + 0.006 * turn]), 20, wave(azimuth)) for turn, azimuth in enumerate(azimuths)]
@@ -123,6 +146,18 @@ def test_a_dead_channel_is_named_and_left_out(rng, channel):
     records, warnings = driven([(None, samples)])
     assert summary(records) == BOTH
     assert [warning.split(",")[0] for warning in warnings] == [f"channel {channel} is dead"]
+
+
+@pytest.mark.filterwarnings("error")
+def test_one_live_channel_is_scanned_alone(rng):
+    records, warnings = driven([(None, received(rng, (cell(rng)[0], 20, wave(0))) * np.float32([0, 0, 1, 0]))])
+    assert (summary(records), len(warnings)) == ([("lte_dl", None)], 3)
+
+
+def test_a_bearing_is_worked_out_at_the_signals_own_frequency(rng):
+    above = moved(packets(rng), 1e6)
+    records, _ = driven([(50e6, received(rng, (above, 20, wave(60, np.array(LINE) * 51 / 50))))])
+    assert [record.azimuth_deg for record in records] == pytest.approx([60] * 3, abs=0.4)
 
 
 def test_an_unplugged_antenna_is_named(rng):

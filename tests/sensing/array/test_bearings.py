@@ -26,9 +26,26 @@ def test_a_source_toward_minus_y_is_at_plus_90_degrees():
     assert bearing(Geometry.parse("circle:4:0.25"), [1, 1j, 1, -1j]).azimuth_deg == pytest.approx(90, abs=0.01)
 
 
-def test_only_a_grating_lobe_is_ambiguous():
+def test_only_a_grating_lobe_or_the_very_end_of_a_line_is_ambiguous():
     assert bearing(Geometry.line([0, 1, 2, 3]), wave(20, [0, 1, 2, 3])).is_ambiguous
-    assert not any(bearing(Geometry.line(LINE), wave(azimuth)).is_ambiguous for azimuth in (-86, -80, 0, 80, 86))
+    assert not any(bearing(Geometry.line(LINE), wave(azimuth)).is_ambiguous for azimuth in (-83, -80, 0, 80, 83))
+    assert bearing(Geometry.line(LINE), wave(87)).is_ambiguous
+    assert not bearing(Geometry.line([0, 0.4, 0.8, 1.2]), wave(87, [0, 0.4, 0.8, 1.2])).is_ambiguous
+
+
+@pytest.mark.parametrize(("positions", "azimuth", "noise"), [(LINE, 85, 0.03), ((0, 0.5, 2, 3), 30, 0.45)])
+def test_noise_seldom_shows_a_source_on_the_wrong_side(rng, positions, azimuth, noise):
+    manifold = Manifold(Geometry.line(positions).in_wavelengths(None))
+    signatures = wave(azimuth, positions) + noise * rng.standard_normal((1000, 8)).view(complex)
+    found = [manifold.bearings(each[:, None] / np.linalg.norm(each))[0] for each in signatures]
+    wrong = [each for each in found if abs(each.azimuth_deg - azimuth) > 15]
+    assert len(wrong) > 30
+    assert sum(not each.is_ambiguous for each in wrong) < len(wrong) / 5
+
+
+def test_a_line_that_was_measured_by_hand_is_still_a_line():
+    found = bearing(Geometry(((0.003, 0), (0, -0.5), (-0.002, -1), (0.004, -1.5))), wave(25))
+    assert (found.azimuth_deg, found.is_ambiguous) == (pytest.approx(25, abs=0.2), False)
 
 
 @pytest.mark.parametrize("text", ["0, 0.5, 1", "[0,.5,1]", "0 0.5 1", " 0,5e-1,+1, "])

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 
 from ...errors import SettingError
 from ...files import PathLike
-from .bearings import Manifold
 from .calibration import Calibration
 from .geometry import Geometry
 
@@ -36,8 +35,8 @@ class Antennas:
                 f"the calibration is of {len(self.calibration.gains_db)} channels, but the samples have "
                 f"{self.channels}. Calibrate this array with rfsei calibrate."
             )
-        if self.geometry and (points := self.geometry.in_wavelengths(None)) is not None:
-            Manifold(points)  # refuses an array that is too wide
+        if self.geometry:
+            self.geometry.check_width(None)
 
     @staticmethod
     def described(channels: int, array: Described, calibration: PathLike | None = None) -> "Antennas":

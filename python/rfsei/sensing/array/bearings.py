@@ -6,19 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Floats, Samples
-from ...errors import SettingError
-from .geometry import WIDEST_APERTURE, aperture, facing_deg, steering
+from .geometry import aperture, facing_deg, steering
 
 COARSEST_STEP_DEG = 0.5
 STEPS_PER_LOBE = 16
 TWIN_FIT = 0.003  # a second peak within this of the first is a grating lobe
+END_FIT = 5e-4  # likewise for the far end of a line, which at half a wavelength looks much like the near one
+TWIN_MISFIT = 2.0  # noise or an echo that spoils the fit can also move it, by this many times as much
 
 
 @dataclass(frozen=True)
 class Bearing:
     azimuth_deg: float
     fit: float  # the share of a plane wave from there that lies in the measured signature or subspace
-    is_ambiguous: bool = False  # another direction fits as well
+    is_ambiguous: bool = False  # another direction fits nearly as well
 
 
 class Manifold:
@@ -26,13 +27,8 @@ class Manifold:
 
     def __init__(self, points: Floats, gains: Samples | None = None) -> None:
         """`points` are in wavelengths, and `gains` are the channels' own."""
-        if (span := aperture(points)) > WIDEST_APERTURE:
-            raise SettingError(
-                f"the array is {span:.4g} wavelengths across, over the limit of {WIDEST_APERTURE:g}. "
-                "Check the units of its positions, and the frequency."
-            )
         self._points, self._gains = points, np.ones(len(points)) if gains is None else gains
-        facing = facing_deg(points)
+        span, facing = aperture(points), facing_deg(points)
         self._is_line = facing is not None
         count = math.ceil(180 / min(COARSEST_STEP_DEG, math.degrees(1 / (span or 1)) / STEPS_PER_LOBE))
         self._step = 180 / count
@@ -40,6 +36,10 @@ class Manifold:
         first, steps = (-180.0, 2 * count) if facing is None else (facing - 90, count + 1)
         self._azimuths = first + self._step * np.arange(-1, steps + 1)
         self._conjugates = self.responses(self._azimuths).conj()
+
+    def scaled(self, factor: float) -> "Manifold":
+        """Return the response at that many times the frequency."""
+        return self if factor == 1 else Manifold(self._points * factor, self._gains)
 
     def responses(self, azimuths_deg: Floats) -> Samples:
         """Return a row of unit length for each azimuth."""
@@ -53,10 +53,9 @@ class Manifold:
         peaks = np.flatnonzero((fits[1:-1] > fits[:-2]) & (fits[1:-1] >= fits[2:])) + 1
         found = sorted(((*self._refined(fits, peak), peak) for peak in peaks.tolist()), reverse=True)
         count = subspace.shape[1]
-        # A wave from near one end of a line always looks much like one from the other end.
-        rivals = [fit for fit, _, peak in found[count:] if not self._is_line or 1 < peak < len(fits) - 2]
-        twin = max(rivals, default=-1.0)
-        return [Bearing(azimuth, fit, fit - twin < TWIN_FIT) for fit, azimuth, _ in found[:count]]
+        ends = (1, len(fits) - 2) if self._is_line else ()
+        twin = max((fit + (END_FIT if peak in ends else TWIN_FIT) for fit, _, peak in found[count:]), default=-np.inf)
+        return [Bearing(azimuth, fit, fit - twin < TWIN_MISFIT * (1 - fit)) for fit, azimuth, _ in found[:count]]
 
     def best_fits(self, signatures: Samples) -> Floats:
         """Return how well each row of unit length fits the plane wave that is most like it."""

@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
 from ...arrays import Floats, Integers
 from .antennas import Antennas
 from .bearings import Bearing, Manifold
+from .geometry import squint
 from .separation import Source
 
 # The least fit to a plane wave. Without a calibration, a misfit may be the phases' and not an echo's.
@@ -17,6 +19,7 @@ SUSPECT_FIT = 0.997  # an array with no calibration needs this
 NOISE_ALLOWANCE = 0.4  # of a signature's doubt, which is a bound
 PRECISE = 0.02  # a doubt under which a signature says something of the antennas
 DEAF = 0.01  # of an antenna's due share of a signature
+SQUINT_DIGITS, SQUINTS = 3, 64  # the manifolds that are kept for signals off centre
 
 
 @dataclass(frozen=True)
@@ -32,7 +35,9 @@ class Compass:
     def __init__(self, antennas: Antennas) -> None:
         self._antennas = antennas
         self._is_void = False
+        self._frequency_hz: float | None = None
         self._points: Floats | None = None
+        self._scaled = lru_cache(SQUINTS)(Manifold.scaled)
         self._live: Integers = np.arange(antennas.channels)
         self._loudest = np.full(antennas.channels, np.nan)  # the most of a clear source that each antenna has had
         self._are_wrong: dict[int, bool] = {}  # by direction
@@ -54,7 +59,9 @@ class Compass:
     def tune(self, frequency_hz: float | None) -> None:
         """A retune leaves each channel at a new phase, so tuning back does not restore a calibration."""
         geometry, calibration = self._antennas.geometry, self._antennas.calibration
-        self._points = geometry.in_wavelengths(frequency_hz) if geometry else None
+        if geometry:
+            geometry.check_width(frequency_hz)
+        self._frequency_hz, self._points = frequency_hz, geometry.in_wavelengths(frequency_hz) if geometry else None
         if geometry and self._points is None:
             self._notes["metres"] = "there are no bearings, as the positions are in metres. Give the tuned frequency."
         if calibration and not calibration.holds_at(frequency_hz) and not self._is_void:
@@ -73,8 +80,10 @@ class Compass:
         if self._points is not None and not self._is_void and np.ptp(self._points[live], axis=0).any():
             self.manifold = Manifold(self._points[live], calibration.gains[live] * scales if calibration else None)
 
-    def headings(self, sources: Sequence[Source], directions: Sequence[int]) -> list[Heading]:
-        bearings = [_strongest_path(source, self.manifold) if self.manifold else None for source in sources]
+    def headings(
+        self, sources: Sequence[Source], directions: Sequence[int], offsets_hz: Sequence[float]
+    ) -> list[Heading]:
+        bearings = list(map(self._bearing, sources, offsets_hz))
         for source, direction, bearing in zip(sources, directions, bearings, strict=True):
             if source.doubt < PRECISE:
                 shares = np.abs(source.paths[0]) ** 2 * len(self._live)
@@ -83,6 +92,10 @@ class Compass:
                     self._are_wrong[direction] = bearing.fit < WRONG_FIT
         self._are_wrong = dict(list(self._are_wrong.items())[-WITNESSES:])
         return [self._heading(*pair) for pair in zip(sources, bearings, strict=True)]
+
+    def _bearing(self, source: Source, offset_hz: float) -> Bearing | None:
+        factor = round(squint(self._frequency_hz, offset_hz), SQUINT_DIGITS)
+        return _strongest_path(source, self._scaled(self.manifold, factor)) if self.manifold else None
 
     def _heading(self, source: Source, bearing: Bearing | None) -> Heading:
         if bearing is None:
@@ -99,8 +112,8 @@ class Compass:
             )
         elif is_precise and bearing.is_ambiguous:
             self._notes["twins"] = (
-                "some signals fit two directions equally, and have no bearing. Bring two of the antennas within "
-                "half a wavelength."
+                "some signals fit two directions almost equally, and have no bearing. Bring two of the antennas "
+                "closer than half a wavelength, or turn the array toward the signals."
             )
         is_shown = fits and not bearing.is_ambiguous
         return Heading(round(bearing.azimuth_deg, 1) + 0.0 if is_shown else None, round(bearing.fit, 3), calibrated)

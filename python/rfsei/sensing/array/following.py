@@ -41,15 +41,25 @@ class Follower:
         for direction, sent in self._bursts:
             if direction == part.direction and sent.time_share(place) > 0.5 and sent.accounts_for(place):
                 return None
-        for track in self._tracks.values() if has_company else ():
-            is_its = track.is_settled and track.latest.direction == part.direction
-            if is_its and any(own.accounts_for(place) for own in (footprint(track.latest), *track.cells)):
-                return None
         if has_company:
+            if self.is_piece(part):
+                return None
             self._bursts.append((part.direction, place))
         return altered(part, signal_id=next(self._ids))
 
-    def excerpts(self, region: Signal, parts: Sequence[Signal], fills: Sequence[float]) -> list[Signal | None]:
+    def is_piece(self, burst: Signal) -> bool:
+        """Say whether a lasting signal from the burst's direction accounts for it."""
+        place = footprint(burst)
+        return any(
+            own.accounts_for(place)
+            for track in self._tracks.values()
+            if track.is_settled and track.latest.direction == burst.direction
+            for own in (footprint(track.latest), *track.cells)
+        )
+
+    def excerpts(
+        self, region: Signal, parts: Sequence[Signal], fills: Sequence[float], resolution_hz: float
+    ) -> list[Signal | None]:
         """Return each part as its track's next excerpt, or None if another region has that source in hand."""
         own = self._of_region(region)
         by_direction = {track.latest.direction: track for track in own}
@@ -57,9 +67,12 @@ class Follower:
             by_direction = {parts[0].direction: own[0]}
         for track in own:
             track.misses += 1
-        return [
-            self._next(region, *pair, by_direction.get(pair[0].direction)) for pair in zip(parts, fills, strict=True)
-        ]
+        excerpts = []
+        for part, fill in zip(parts, fills, strict=True):
+            known = by_direction.get(part.direction)
+            is_wanted = known or self._covered_hz(region, part, resolution_hz) < COVERED * fill * part.bandwidth_hz
+            excerpts.append(self._next(region, part, known) if is_wanted else None)
+        return excerpts
 
     def ends(self, region: Signal) -> list[Signal]:
         """Return the ends of the region's tracks that are over, with the cells' last as the detector has them."""
@@ -78,10 +91,8 @@ class Follower:
     def _of_region(self, region: Signal) -> list[_Track]:
         return [track for track in self._tracks.values() if track.region_id == region.signal_id]
 
-    def _next(self, region: Signal, part: Signal, fill: float, track: _Track | None) -> Signal | None:
+    def _next(self, region: Signal, part: Signal, track: _Track | None) -> Signal:
         if track is None:
-            if self._covered_hz(region, part) >= COVERED * fill * part.bandwidth_hz:
-                return None
             start = max(part.sample_start, region.excerpt_start)
             part = altered(during(part, start, part.sample_stop), signal_id=next(self._ids), beacons=())
             track = self._tracks[part.signal_id] = _Track(region.signal_id, part)
@@ -94,8 +105,10 @@ class Follower:
         track.latest, track.misses = altered(part, samples=np.zeros(0, np.complex64)), 0
         return part
 
-    def _covered_hz(self, region: Signal, part: Signal) -> float:
+    def _covered_hz(self, region: Signal, part: Signal, resolution_hz: float) -> float:
         """Return how much of the part's band other regions' tracks from its direction take care of."""
+        # A wide region sees a narrow carrier wider than it is, and would report it a second time.
+        blur_hz = resolution_hz * (part.kind == "carrier")
         bands = sorted(
             track.latest.band_hz
             for track in self._tracks.values()
@@ -105,6 +118,6 @@ class Follower:
         )
         (reached_hz, top_hz), covered_hz = part.band_hz, 0.0
         for low_hz, high_hz in bands:
-            covered_hz += max(min(high_hz, top_hz) - max(low_hz, reached_hz), 0)
-            reached_hz = max(reached_hz, high_hz)
+            covered_hz += max(min(high_hz + blur_hz, top_hz) - max(low_hz - blur_hz, reached_hz), 0)
+            reached_hz = max(reached_hz, high_hz + blur_hz)
         return covered_hz

@@ -12,7 +12,9 @@ from ...errors import SettingError
 
 LIGHT_M_PER_S = 299_792_458.0
 WIDEST_APERTURE = 100.0  # wavelengths
-LINE_TOLERANCE = 1e-3  # of the aperture
+# Antennas that stray from a line by less than both of these are a line, as their positions were measured by hand.
+STRAY_WAVELENGTHS, STRAY_SHARE = 0.01, 0.05
+WIDEST_SQUINT = 0.5  # of the tuned frequency
 
 
 @dataclass(frozen=True)
@@ -24,7 +26,9 @@ class Geometry:
 
     def __post_init__(self) -> None:
         if not np.isfinite(self.points).all() or len(set(self.points)) < 2:
-            raise SettingError("the antennas' positions must be finite, and at least two of them must differ")
+            raise SettingError(
+                "the antennas' positions must be finite, and at least two must differ as seen from above"
+            )
 
     @staticmethod
     def line(positions: Sequence[float]) -> "Geometry":
@@ -62,6 +66,19 @@ class Geometry:
             return np.array(self.points)
         return np.array(self.points) * frequency_hz / LIGHT_M_PER_S if frequency_hz else None
 
+    def check_width(self, frequency_hz: float | None) -> None:
+        points = self.in_wavelengths(frequency_hz)
+        if points is not None and (span := aperture(points)) > WIDEST_APERTURE:
+            raise SettingError(
+                f"the array is {span:.4g} wavelengths across, over the limit of {WIDEST_APERTURE:g}. "
+                "Check the units of its positions, and the frequency."
+            )
+
+
+def squint(frequency_hz: float | None, offset_hz: float) -> float:
+    """Return how many times as wide an array is to a signal at that offset as at the tuned frequency."""
+    return 1 + min(max(offset_hz / frequency_hz, -WIDEST_SQUINT), WIDEST_SQUINT) if frequency_hz else 1.0
+
 
 def steering(points: Floats, azimuths_deg: Floats | Sequence[float]) -> Samples:
     """Return what each element receives of a plane wave on the horizon: a row per azimuth, of unit magnitudes."""
@@ -77,7 +94,7 @@ def aperture(points: Floats) -> float:
 def facing_deg(points: Floats) -> float | None:
     """A line cannot tell its two sides apart. Return the azimuth of the side nearer boresight, or None if no line."""
     _, extents, axes = np.linalg.svd(points - points.mean(0))
-    if extents[1] > LINE_TOLERANCE * extents[0]:
+    if extents[1] > min(STRAY_WAVELENGTHS * math.sqrt(len(points)), STRAY_SHARE * extents[0]):
         return None
     normal = math.degrees(math.atan2(-axes[1, 1], axes[1, 0]))
     return 90 - (90 - round(normal, 6)) % 180

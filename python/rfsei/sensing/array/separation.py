@@ -150,7 +150,7 @@ class Separation:
         """Return what each column's empty cells hold from one direction, beyond what they hold from the others."""
         empty, antennas = self._sums[:, 0], self._grid.antennas
         along = (signature.conj() @ empty @ signature).real
-        energies: Floats = along - (np.einsum("caa->c", empty).real - along) / (antennas - 1)
+        energies: Floats = along - (np.einsum("caa->c", empty).real - along) / max(antennas - 1, 1)
         return energies
 
 

@@ -33,19 +33,25 @@ class Splitter:
             # All of a busy band is too much to describe at once, and its parts are regions of their own.
             is_rough = separation.is_crowded and region.is_whole_band
             parts = [altered(part, kind="probe") for part in parts] if is_rough else parts
-            chosen = self.follower.excerpts(region, parts, [source.fill for source in sources])
+            fills = [source.fill for source in sources]
+            chosen = self.follower.excerpts(region, parts, fills, grid.column_width * region.sample_rate)
             hidden = [] if is_rough else self._hidden_bursts(region, chosen, parts, sources)
         own = [(index, part) for index, part in enumerate(chosen) if part]
         wanted = [index for index, _ in own]
         beams = dict(zip(wanted, separation.beams(wanted), strict=True))
-        marked = [(index, altered(part, more_beams=index != wanted[-1])) for index, part in own]
-        signals = [filled(part, region, beams[index], centre_hz, grid.column_width) for index, part in marked + hidden]
-        return signals + self.follower.ends(region)
+        signals, bursts = (
+            [filled(part, region, beams[index], centre_hz, grid.column_width) for index, part in each]
+            for each in (own, hidden)
+        )
+        if region.kind in BRIEF_KINDS and len(sources) > 1:  # a burst's coarse columns take in its neighbours' edges
+            signals = [each for each in signals if _overlap(each, region) and not self.follower.is_piece(each)]
+        marked = [altered(each, more_beams=each is not signals[-1]) for each in signals]
+        return marked + bursts + self.follower.ends(region)
 
     def _outlines(self, region: Signal, centre_hz: float, sources: list[Source]) -> list[Signal]:
         directions = self._directions.number(sources)
-        headings = self._compass.headings(sources, directions)
-        parts = (outline(region, centre_hz, source, len(sources) == 1, source is sources[0]) for source in sources)
+        parts = [outline(region, centre_hz, source, len(sources) == 1, source is sources[0]) for source in sources]
+        headings = self._compass.headings(sources, directions, [part.offset_hz for part in parts])
         return [
             altered(part, direction=direction, **vars(heading))
             for part, direction, heading in zip(parts, directions, headings, strict=True)

@@ -40,9 +40,8 @@ class Tiles:
         is_lopsided = (np.abs(self.vectors[each, :, ranks - 1]) ** 2).max(1) > max(ONE_ANTENNA, 1.8 / antennas)
         self.ranks: Integers = ranks - (is_lopsided & (ranks > 0) & (values[each, ranks - 1] < FAINT * noises))
         self.powers: Floats = (values - noises[:, None]) * (below[::-1] <= self.ranks[:, None])
-        self.signals: Samples = (self.vectors * self.powers[:, None]) @ self.vectors.conj().swapaxes(
-            -1, -2
-        )  # without the noise
+        # The covariances without their noise.
+        self.signals: Samples = (self.vectors * self.powers[:, None]) @ self.vectors.conj().swapaxes(-1, -2)
         self.slack: Floats = noises * margins[:, 0] + 3 * floors[:, 0]  # the power that could go unseen
         self.doubts = doubt(self.slack / np.maximum(self.powers[each, self.ranks - 1], self.slack))
 
