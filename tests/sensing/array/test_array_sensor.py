@@ -120,6 +120,12 @@ def test_a_burst_takes_no_piece_of_the_carrier_beside_it(rng):
     assert summary(records) == [("unknown", -30), ("unknown", 20)]
 
 
+def test_a_faint_wide_signal_is_one_record_and_not_many_scraps(rng):
+    records = in_a_wide_band(rng, (hiss(rng, 2.7e6, 4 * COUNT), -7.8, wave(20)))
+    assert summary(records) == [("unknown", 20)]
+    assert records[0].bandwidth_hz == pytest.approx(8 * 2.7e6, rel=0.1)
+
+
 def test_more_stations_than_antennas_each_keep_their_bearing(rng):
     azimuths = (-60, -34, -10, 12, 30, 56)
     arrivals = [(packets(rng, [0.003 + 0.006 * turn]), 20, wave(azimuth)) for turn, azimuth in enumerate(azimuths)]

@@ -90,6 +90,16 @@ def test_the_kernels_match_numpy(rng, count):
     np.testing.assert_allclose(beams, weights[1] @ samples, atol=1e-4)
 
 
+def test_a_geometry_steers_at_a_source_that_is_too_faint_to_count(rng):
+    manifold, likenesses = Manifold(Geometry.line(LINE).in_wavelengths(None)), []
+    for _ in range(20):
+        grid = Grid(received(rng, (hiss(rng, 1.2e5, 30_000), -14, wave(25))).T.copy())
+        sources = [Separation(grid, known).sources[0] for known in (manifold, None)]
+        likenesses += [[abs(each.paths[0] @ wave(25).conj()) ** 2 / 4 for each in sources]] * sources[0].is_guess
+    steered, free = np.mean(likenesses, 0)
+    assert steered > free + 0.1
+
+
 @pytest.mark.parametrize("count", [600, 100_000])
 @pytest.mark.parametrize("knows_geometry", [True, False])
 def test_a_beam_is_nearly_as_good_as_one_that_is_told_the_directions(rng, count, knows_geometry):

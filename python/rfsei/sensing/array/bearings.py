@@ -62,6 +62,13 @@ class Manifold:
         fits: Floats = np.abs(self._conjugates @ signatures.T).max(0) ** 2
         return fits
 
+    def loudest(self, covariances: Samples) -> tuple[Samples, float]:
+        """Return the plane wave that draws the most power from any of the covariances, and that power."""
+        conjugates = self._conjugates[:: STEPS_PER_LOBE // 4]
+        pairs = (conjugates[:, :, None] * conjugates[:, None].conj()).reshape(len(conjugates), -1)
+        powers = (pairs @ covariances.reshape(len(covariances), -1).T).real.max(1)
+        return conjugates[powers.argmax()].conj(), float(powers.max())
+
     def of_covariance(self, covariance: Samples, count: int) -> list[Bearing]:
         """Return the bearings of that many sources."""
         return self.bearings(np.linalg.eigh(covariance)[1][:, -count:])

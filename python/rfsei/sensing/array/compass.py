@@ -94,8 +94,10 @@ class Compass:
         return [self._heading(*pair) for pair in zip(sources, bearings, strict=True)]
 
     def _bearing(self, source: Source, offset_hz: float) -> Bearing | None:
+        if self.manifold is None or source.is_guess:
+            return None
         factor = round(squint(self._frequency_hz, offset_hz), SQUINT_DIGITS)
-        return _strongest_path(source, self._scaled(self.manifold, factor)) if self.manifold else None
+        return _strongest_path(source, self._scaled(self.manifold, factor))
 
     def _heading(self, source: Source, bearing: Bearing | None) -> Heading:
         if bearing is None:

@@ -14,6 +14,7 @@ from .parts import during, footprint
 
 COVERED = 0.8  # of a source's band, for another region's view of it to be enough
 REMEMBERED_BURSTS = 256
+FAINT_DB = 10.0  # in a beam; one antenna may have seen only a scrap of such a signal
 
 
 @dataclass(eq=False)
@@ -27,6 +28,10 @@ class _Track:
     @property
     def is_settled(self) -> bool:
         return not self.misses and (bool(self.cells) or self.latest.kind == "carrier")
+
+    def may_be_scrap_of(self, whole: Signal) -> bool:
+        is_less = whole.kind == "carrier" or self.latest.bandwidth_hz < whole.bandwidth_hz / 2
+        return is_less and not self.cells and self.latest.kind == "probe" and self.latest.snr_db < FAINT_DB
 
 
 class Follower:
@@ -114,6 +119,7 @@ class Follower:
             for track in self._tracks.values()
             if track.region_id != region.signal_id
             and track.latest.direction == part.direction
+            and not track.may_be_scrap_of(part)
             and (track.is_settled or track.latest.excerpt_stop == region.excerpt_stop)
         )
         (reached_hz, top_hz), covered_hz = part.band_hz, 0.0

@@ -100,6 +100,9 @@ def _within(region: Signal, centre_hz: float, source: Source) -> Signal:
 
 
 def _lasting_kind(region: Signal, source: Source, snr: float) -> Kind:
+    # One antenna breaks a faint, wide signal into scraps. Its true edges show in the probe of the whole band.
+    if region.kind == "probe" and not region.is_whole_band and from_db(region.snr_db) < FAINTEST_BURST:
+        return "probe"
     is_on = not source.spans or (_is_steady(source) and source.on_samples > BURSTY * len(region.samples))
     return "carrier" if is_on and source.band and source.fill > FILLED and snr > FAINTEST_BURST else "probe"
 

@@ -31,6 +31,7 @@ class Source:
     paths: Samples  # signatures, the strongest first
     covariance: Samples  # of those paths together
     doubt: float  # bounds the squared sine of the first one's error
+    is_guess: bool  # nothing stood out from the noise
     band: tuple[float, float] | None  # None if it is too weak to show its edges
     fill: float  # the share of that band which it uses
     spans: list[tuple[int, int]]  # of samples, in which it is on; none if it is too weak to tell
@@ -138,6 +139,7 @@ class Separation:
             paths=paths,
             covariance=paths.T @ shared.sum(0) @ paths.conj(),
             doubt=float(found.doubts[group[0]]),
+            is_guess=found.is_guess,
             band=(grid.lower_edge(low), grid.lower_edge(high)) if has_band else None,
             fill=len(places) / (high - low),
             spans=[(edges[run.start], edges[run.stop]) for run in runs],

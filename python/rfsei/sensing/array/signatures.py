@@ -19,6 +19,7 @@ GOOD_ENOUGH = 3e-4  # a doubt
 COST_OF_COMPANY = 3.0  # a tile with one more source is used first only if it is this much more precise
 PLANE_WAVE_FIT = 0.99
 DISTINCT = 0.02  # the squared sine between two plane waves that are taken for two sources
+WAVE_SHARE = 0.65  # in noise alone, the best plane wave stands out about this share as far as the best signature
 
 
 @dataclass(frozen=True, eq=False)
@@ -41,7 +42,18 @@ def find_signatures(tiles: Tiles, manifold: Manifold | None) -> Found:
             break
     if len(search.signatures):
         return Found(search.signatures, search.doubts, tiles.noise)
-    return Found(tiles.vectors[tiles.prominence.argmax(), :, :1].T, np.array([WORST_DOUBT]), tiles.noise, True)
+    return Found(_guess(tiles, manifold)[None], np.array([WORST_DOUBT]), tiles.noise, is_guess=True)
+
+
+def _guess(tiles: Tiles, manifold: Manifold | None) -> Samples:
+    """Noise makes a chance plane wave less easily than a chance signature, so a fainter one can be found."""
+    tile = tiles.prominence.argmax()
+    signature: Samples = tiles.vectors[tile, :, 0]
+    if manifold is None:
+        return signature
+    excesses = tiles.excesses()
+    wave, excess = manifold.loudest(excesses)
+    return wave if excess > WAVE_SHARE * (signature.conj() @ excesses[tile] @ signature).real else signature
 
 
 class _Search:

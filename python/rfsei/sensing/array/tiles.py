@@ -22,7 +22,7 @@ class Tiles:
         values, vectors = np.linalg.eigh(covariances)
         values = np.maximum(values[:, ::-1], 1e-9 * values[:, -1:] + TINY)
         self.vectors: Samples = vectors[..., ::-1]  # in columns, the strongest first
-        self.snapshots = snapshots
+        self._covariances, self.snapshots = covariances, snapshots
         each, antennas = np.arange(len(values)), values.shape[1]
         below = np.arange(antennas, 0, -1)
         means = values[:, ::-1].cumsum(1)[:, ::-1] / below
@@ -44,6 +44,13 @@ class Tiles:
         self.signals: Samples = (self.vectors * self.powers[:, None]) @ self.vectors.conj().swapaxes(-1, -2)
         self.slack: Floats = noises * margins[:, 0] + 3 * floors[:, 0]  # the power that could go unseen
         self.doubts = doubt(self.slack / np.maximum(self.powers[each, self.ranks - 1], self.slack))
+
+    def excesses(self) -> Samples:
+        """Return what each covariance has beyond white noise of its power, in that noise's standard deviations."""
+        antennas = self._covariances.shape[1]
+        means = np.einsum("taa->t", self._covariances).real[:, None, None] / antennas + TINY
+        excesses: Samples = (self._covariances / means - np.eye(antennas)) * np.sqrt(self.snapshots)[:, None, None]
+        return excesses
 
 
 def doubt(unseen: Floats) -> Floats:
