@@ -27,7 +27,7 @@ class Manifold:
 
     def __init__(self, points: Floats, gains: Samples | None = None) -> None:
         """`points` are in wavelengths, and `gains` are the channels' own."""
-        self._points, self._gains = points, np.ones(len(points)) if gains is None else gains
+        self._points, self._gains = points, np.ones(len(points), complex) if gains is None else gains
         span, facing = aperture(points), facing_deg(points)
         self._is_line = facing is not None
         count = math.ceil(180 / min(COARSEST_STEP_DEG, math.degrees(1 / (span or 1)) / STEPS_PER_LOBE))
