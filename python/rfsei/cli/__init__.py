@@ -3,7 +3,6 @@
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -29,8 +28,7 @@ def _application() -> typer.Typer:
     for command in COMMANDS:
         group, _, name = command.rpartition(" ")
         function = command.replace(" ", "_")
-        if find_spec(f".{function}", __name__):
-            groups.get(group, root).command(name)(getattr(import_module(f".{function}", __name__), function))
+        groups.get(group, root).command(name)(getattr(import_module(f".{function}", __name__), function))
     for name, commands in groups.items():
         root.add_typer(commands, name=name)
     return root
