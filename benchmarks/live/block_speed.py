@@ -3,7 +3,8 @@
 usage: ./run python benchmarks/live/block_speed.py [RECORDING] [--rounds N]
 
 The first 40 ms of the recording, or the demo's band, is scanned alone and then 50 times in a row. The difference
-leaves out the start-up and the first look.
+leaves out the start-up and the first look. The block is fed by GNU Radio's own file source, and by ours, which is in
+Python and so competes for the GIL.
 """
 
 import argparse
@@ -23,14 +24,20 @@ REPEATS = 50
 GOAL = 0.8
 FLOWGRAPH = """
 import sys
-from gnuradio import gr, rfsei
-source = rfsei.sigmf_source(sys.argv[1])
-scanner, flowgraph = rfsei.scanner(source.sample_rate), gr.top_block()
+from gnuradio import blocks, gr, rfsei
+kind, path = sys.argv[1:]
+rate = rfsei.open_recording(path).sample_rate
+source = rfsei.sigmf_source(path) if kind == "ours" else blocks.file_source(8, path.replace("-meta", "-data"))
+scanner, flowgraph = rfsei.scanner(rate), gr.top_block()
 flowgraph.connect(source, scanner)
 flowgraph.msg_connect(scanner, "records", rfsei.record_sink(), "records")
 flowgraph.run()
 """
-COMMANDS = {"rfsei scan": ["rfsei", "scan", "--json"], "scanner block": [sys.executable, "-c", FLOWGRAPH]}
+COMMANDS = {
+    "rfsei scan": ["rfsei", "scan", "--json"],
+    "file_source": [sys.executable, "-c", FLOWGRAPH, "stock"],
+    "sigmf_source": [sys.executable, "-c", FLOWGRAPH, "ours"],
+}
 
 
 def cost(command: list[str], path: Path) -> tuple[float, float, int]:
@@ -60,9 +67,11 @@ def main() -> int:
     costs = np.diff(np.min(rounds, 0), axis=1)[:, 0] / ((REPEATS - 1) * len(scene) / rate)
     for name, (wall_s, processor_s, records) in zip(COMMANDS, costs, strict=True):
         print(f"{name:14}{1 / wall_s:5.2f}x real time; {processor_s:.2f} CPU-s and {records:.0f} records a second")
-    by_wall, by_processor, _ = costs[0] / costs[1]
-    print(f"the block reaches {by_wall:.0%} of the command's speed; by processor time, {by_processor:.0%}")
-    return int(by_wall < GOAL)
+    stock, ours = costs[0, 0] / costs[1:, 0]
+    print(
+        f"the block reaches {stock:.0%} of the command's speed behind file_source, and {ours:.0%} behind sigmf_source"
+    )
+    return int(stock < GOAL)
 
 
 if __name__ == "__main__":
