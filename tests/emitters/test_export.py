@@ -73,6 +73,49 @@ def test_parts_at_any_frame_length(fleet, data, tmp_path, part, kept):
     assert own.frames(0).shape == (len(expected) // 50, 50)
 
 
+@pytest.mark.parametrize("part", ["transient", "preamble", "bulk"])
+def test_an_export_of_an_export_keeps_its_part(data, tmp_path, part):
+    export([data.export.path], tmp_path / "part", layout=Layout(part=Part(part)))
+    export([tmp_path / "part"], tmp_path / "again", layout=Layout(split_by="burst"))
+    again = Dataset.open(tmp_path / "again")
+    assert again.span == Part(part).span
+    np.testing.assert_array_equal(again.samples(3), data.part(part).samples(3))
+    with pytest.raises(RfseiError, match="another part"):
+        export([data.export.path, tmp_path / "part"], tmp_path / "mixed")
+
+
+def test_joined_exports_share_one_nominal_frequency(tmp_path):
+    """Or the receiver's tuning would pass for the radio's crystal."""
+    for name, tuned_hz in (("a", 433.90e6), ("b", 433.91e6)):
+        np.save(tmp_path / name, np.tile(np.exp(2j * np.pi * (433.92e6 - tuned_hz) / 250e3 * np.arange(512)), (3, 1)))
+        export([tmp_path / f"{name}.npy"], tmp_path / name, Reading(rate=250e3, frequency=tuned_hz, emitter=name))
+    export([tmp_path / "a", tmp_path / "b"], tmp_path / "both")
+    steps = [np.angle(np.vdot(burst[:-1], burst[1:])) for burst in Dataset.open(tmp_path / "both")]
+    assert np.array(steps) * 250e3 / (2 * np.pi) == pytest.approx([20e3] * 6, abs=20)
+
+
+def test_a_null_is_no_name(tmp_path):
+    (path,) = Fleet(radios=2, receivers=1, bursts=2, takes=1, frames=1, gap=0).write(tmp_path)
+    document = json.loads(path.read_text())
+    for mark, name in zip(document["annotations"], ("a", None, "b", None), strict=True):
+        mark["lab:unit"] = name
+    path.write_text(json.dumps(document))
+    export([path], tmp_path / "out", Reading(columns={"emitter": "lab:unit"}))
+    assert list(Dataset.open(tmp_path / "out").column("emitter")) == ["a", "b"]
+
+
+@pytest.mark.parametrize(
+    "change", [{"span": []}, {"span": ["0", "9"]}, {"frame_length": 16.5}, {"emitter": ["a", "a"]}]
+)
+def test_a_damaged_description_gets_a_message(tmp_path, change):
+    description = shutil.copytree(ROOT / "tests/formats/export-v1", tmp_path / "copy") / "export.json"
+    fields = json.loads(description.read_text())
+    (fields["columns"] if "emitter" in change else fields).update(change)
+    description.write_text(json.dumps(fields))
+    with pytest.raises(RfseiError, match="damaged export"):
+        Dataset.open(description.parent)
+
+
 def test_a_limit_takes_even_stretches(tmp_path):
     export(Fleet(radios=2, receivers=1, bursts=56, takes=1, frames=33, gap=0).write(tmp_path), tmp_path / "out")
     counts = Dataset.open(tmp_path / "out").limited(1562).where(emitter="radio_00").frame_counts

@@ -1,6 +1,7 @@
 """Which samples a model sees. Exporting, identifying and scanning all come through here, so they agree."""
 
 from dataclasses import dataclass
+from typing import cast
 
 from ..arrays import Samples
 from ..dsp.resample import resample, shift
@@ -47,6 +48,10 @@ class Channel:
         if rate == self.sample_rate and not nominal_hz:
             return samples
         return resample(samples, rate, self.sample_rate, nominal_hz)
+
+    def retune(self, samples: Samples, rate: float, tuned_hz: float | None) -> Samples:
+        """Return a burst that fills its samples' band, so is never outside the channel."""
+        return cast(Samples, self.cut(samples, rate, tuned_hz, None))
 
     def restore(self, isolated: Samples, rate: float, error_hz: float) -> Samples:
         """Undo the detector's change of rate, and put back the `error_hz` that it took out by centring the burst."""

@@ -185,9 +185,15 @@ def _read_export(path: Path) -> Export:
 
 def _check_consistent(export: Export) -> None:
     table, frames = export.table, export.frames
+    if not all(type(size) is int for size in (export.frame_length, *export.span)) or export.frame_length < 1:
+        raise ValueError("its frame length and span are not whole numbers")
+    Part.spanning(*export.span)
     ends = table["first_frame"] + table["sample_count"] // export.frame_length
     if frames.dtype != np.complex64 or frames.shape != (ends.max(initial=0), export.frame_length):
         raise ValueError(f"{FRAMES} does not match {BURSTS}")
     for name in {"emitter", "split", *export.columns}:
-        if table[name].max(initial=-1) >= len(export.columns[name]):
+        values = export.columns[name]
+        if table[name].max(initial=-1) >= len(values):
             raise ValueError(f"{DESCRIPTION} lacks values of {name}")
+        if not all(isinstance(value, str) for value in values) or len({*values}) < len(values):
+            raise ValueError(f"the values of {name} in {DESCRIPTION} are not distinct texts")

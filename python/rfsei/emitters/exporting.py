@@ -20,6 +20,7 @@ from .channel import Channel
 from .dataset import Dataset, is_export
 from .marks import Mark, annotated, detected, recorded_snr_db
 from .naming import NamePattern
+from .parts import Part
 from .writing import BY_BURST, DatasetWriter, Layout, Summary
 
 LONGEST_BURST = 1 << 22  # samples; a longer mark is a continuous transmission, and is cut into bursts of this length
@@ -69,6 +70,8 @@ def export(
     columns = _columns(sources.values(), [*reading.columns, *(pattern.columns if pattern else ())], layout.split_by)
     if BY_BURST in columns and layout.split_by == "recording" and len(sources) == 1:
         layout = replace(layout, split_by=BY_BURST)
+    if layout.part == Part() and (spans := [each.span for each in sources.values() if isinstance(each, Dataset)]):
+        layout = replace(layout, part=Part.spanning(*spans[0]))
     given = {file: _given_labels(file, reading, pattern) for file in sources}
     overrides: dict[str, Any] = {name: value for name, value in (channel or {}).items() if value is not None}
     with DatasetWriter(
@@ -128,8 +131,8 @@ def _add_arrays(writer: DatasetWriter, file: Path, given: Mapping[str, str], rea
     if "emitter" not in {*given, *reading.columns}:
         raise RfseiError(f"{file}: nothing says which radio sent each burst. Give --column emitter=ARRAY, or --names.")
     for bursts, stored in stored_arrays.stored_bursts(file, reading.samples, reading.columns):
-        if reading.rate and reading.rate != writer.channel.sample_rate:
-            bursts = np.array([writer.channel.cut(burst, reading.rate, None, None) for burst in bursts])
+        if reading.rate and writer.channel != Channel(reading.rate, reading.frequency):
+            bursts = np.array([writer.channel.retune(burst, reading.rate, reading.frequency) for burst in bursts])
         labels = {"recording": np.full(len(bursts), str(file))} | stored
         labels |= {name: np.full(len(bursts), value) for name, value in given.items()}
         kept = ~np.isin(labels["emitter"], list(reading.ignored))
@@ -168,7 +171,8 @@ def _stored_labels(
     recording: Recording, mark: Mark, columns: Sequence[str], stored: Mapping[str, str]
 ) -> dict[str, str]:
     """Each column is the SigMF key of its name, in any namespace, of the annotation or else of the recording."""
-    fields: Fields = {**recording.source.metadata.globals, **mark.fields}
+    stated = (*recording.source.metadata.globals.items(), *mark.fields.items())
+    fields: Fields = {key: value for key, value in stated if value is not None}
     by_name = {key.rpartition(":")[2]: value for key, value in fields.items()} | fields
     time = mark.segment(recording).time
     implied = {"emitter": mark.name, "receiver": fields.get(keys.HW_KEY, ""), "day": time.date() if time else ""}

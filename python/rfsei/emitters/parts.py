@@ -1,6 +1,7 @@
 """The transient, the preamble and the bulk of a burst."""
 
 from dataclasses import dataclass
+from typing import Self
 
 from ..errors import require_choice, require_range
 
@@ -20,6 +21,12 @@ class Part:
         require_range("the transient's end", self.transient_end, 1, END)
         if self.name in ("preamble", "bulk"):
             require_range("the preamble's end", self.preamble_end, self.transient_end + (self.name != "bulk"), END)
+
+    @classmethod
+    def spanning(cls, first: int, last: int) -> Self:
+        if last == END:
+            return cls("bulk", first, first) if first else cls()
+        return cls("preamble", first, last) if first else cls("transient", last)
 
     @property
     def span(self) -> tuple[int, int]:

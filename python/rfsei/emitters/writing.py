@@ -80,11 +80,14 @@ class DatasetWriter:
     def __exit__(self, *exception: object) -> None:
         self.discard()
 
-    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan) -> int:
-        """Add [burst, sample], and return how many were usable. A label has one value for all, or one for each."""
+    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan, position: int = 0) -> int:
+        """Add [burst, sample], which begin at `position` in their bursts, and return how many were usable.
+
+        A label has one value for all, or one for each.
+        """
         first, last = self.layout.part.span
         texts = {name: np.broadcast_to(np.asarray(labels.get(name, ""), str), len(bursts)) for name in self._values}
-        bursts = bursts[:, first:last]
+        bursts = bursts[:, first - position : last - position]
         kept = self._usable(bursts, texts["emitter"])
         if not kept.any():
             return 0
@@ -105,16 +108,17 @@ class DatasetWriter:
 
     def add_dataset(self, data: Dataset, given: Mapping[str, str] | None = None) -> None:
         """Add the bursts of another export, with its labels unless others are given."""
-        if data.export.channel.sample_rate != self.channel.sample_rate or data.span[0]:
+        channel, (first, last) = data.export.channel, self.layout.part.span
+        if channel.sample_rate != self.channel.sample_rate or data.span[0] > first or data.span[1] < last:
             raise RfseiError(
-                f"{data.export.path}: has another sample rate, or lacks the starts of its bursts, so it cannot be "
+                f"{data.export.path}: has another sample rate, or another part of each burst, so it cannot be "
                 "joined with the rest. Export all from their recordings."
             )
         columns = {name: data.column(name) for name in self.columns if name in data.export.columns}
         for number, (burst, snr_db) in enumerate(zip(data, data.column("snr_db"), strict=True)):
-            self.add(
-                burst[None], {name: values[number] for name, values in columns.items()} | dict(given or {}), snr_db
-            )
+            labels = {name: values[number] for name, values in columns.items()} | dict(given or {})
+            retuned = self.channel.retune(burst, channel.sample_rate, channel.frequency_hz)
+            self.add(retuned[None], labels, snr_db, data.span[0])
 
     def notes(self) -> list[str]:
         return [f"{count} unused burst(s) {why}" for why, count in self.passed_over.items() if count]
