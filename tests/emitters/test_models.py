@@ -14,11 +14,14 @@ from gnuradio.rfsei.dsp.resample import resample, shift
 from gnuradio.rfsei.emitters.aggregation import multinomial, summed, vote_table
 from gnuradio.rfsei.emitters.balancing import balanced, fit_handicaps
 from gnuradio.rfsei.emitters.demo import FLEET, demo_emitter_model, demo_fleet_recording
+from gnuradio.rfsei.emitters.experts import MOST_TRAITS
 from gnuradio.rfsei.emitters.identifying import EmitterIdentifier
+from gnuradio.rfsei.emitters.marks import detected
 from gnuradio.rfsei.emitters.model import EmitterModel
 from gnuradio.rfsei.emitters.networks import Ensemble, build
 from gnuradio.rfsei.emitters.recipe import MEMBERS, Recipe
 from gnuradio.rfsei.emitters.training import _checked_export, train
+from gnuradio.rfsei.emitters.weighing import weigh
 from gnuradio.rfsei.recordings import write_recording
 from gnuradio.rfsei.simulate.channel import noise
 
@@ -65,7 +68,7 @@ def test_from_recordings_to_names_by_identify_scan_and_enrolment(rfsei, fleet, l
 
 def widened(path, folder, rng):
     """Four times the rate, tuned 200 kHz higher, and 40 dB stronger."""
-    samples = open_recording(path).read(0, 4 * 24_096 + 9000)
+    samples = open_recording(path).read(0, 4 * (FLEET.gap + 4096) + 9000)
     wide = shift(resample(samples - samples[:20_000].mean(), 250e3, 1e6), -200e3, 1e6)  # less the receiver's DC
     return open_recording(write_recording(folder / "wide", 100 * (wide + noise(rng, len(wide), 1e-5)), 1e6, 416.6e6))
 
@@ -77,17 +80,17 @@ def burst_names(records):
     ]
 
 
-def test_another_rate_and_tuning_keep_the_carrier_offset(tmp_path, rng):
-    (path,) = replace(FLEET, bursts=2, takes=1, modulations=("msk",), day=3).write(tmp_path)
+@pytest.mark.parametrize("modulation", ["msk", "2fsk", "gfsk"])
+def test_another_rate_and_tuning_keep_the_carrier_offset(tmp_path, rng, modulation):
+    (path,) = replace(FLEET, bursts=2, takes=1, modulations=(modulation,), day=3).write(tmp_path)
     recording, identifier = widened(path, tmp_path, rng), EmitterIdentifier(demo_emitter_model(), closed_set=True)
     truths = labels_of(path)[:4]
     assert burst_names(Scan(recording, identify=identifier).records()) == truths
     assert burst_names(identifier.records(recording)) == truths
 
 
-def test_the_tones_of_a_burst_are_one_record(tmp_path, rng):
-    (path,) = replace(FLEET, bursts=2, takes=1, modulations=("2fsk",)).write(tmp_path)
-    assert len(burst_names(EmitterIdentifier(demo_emitter_model()).records(widened(path, tmp_path, rng)))) == 4
+def test_a_bursts_spectral_lines_are_no_bursts_of_their_own():
+    assert len(detected(open_recording(demo_fleet_recording()))) == len(labels_of(demo_fleet_recording()))
 
 
 def test_noise_silence_and_other_signals_are_unknown(rng):
@@ -153,10 +156,23 @@ def test_handicaps_even_out_faint_decisions_and_leave_clear_ones(rng):
     np.testing.assert_array_equal(balanced(1000 * scores[:9], handicaps), 1000 * scores[:9])
 
 
-def test_the_stored_format_still_names_its_radios():
+def test_a_stranger_is_not_judged_by_a_witness_that_only_does_no_harm_in_naming(rng):
+    traits, labels = rng.standard_normal((2, 24)), np.arange(960) % 24
+    errors = traits[:, labels, None] + 0.1 * rng.standard_normal((2, 960, 1)) - traits[:, None]
+    evidence = np.zeros((960, 24, MOST_TRAITS + 1), np.float32)
+    evidence[..., :2] = np.moveaxis(-0.5 * (errors / 0.1) ** 2, 0, 2).clip(min=-30)
+    evidence[..., 2] = 5 * rng.standard_normal((960, 1))  # alike for every radio, so it never changes the name
+    weighing, _ = weigh(evidence, labels, np.zeros(960, int), 3, False)
+    assert weighing.weights[2] == pytest.approx(0.5, abs=0.1)
+    assert weighing.fit_weights[2] < 0.1
+    fits = (evidence[..., [0, 1, 2, -1]] @ weighing.fit_weights)[np.arange(960), labels]
+    assert np.mean(fits >= weighing.threshold) == pytest.approx(0.95, abs=0.02)
+
+
+def test_the_stored_format_still_names_its_radios(tmp_path):
+    (path,) = replace(FLEET, bursts=3, takes=1, gap=20_000, modulations=("msk", "4fsk"), day=1).write(tmp_path)
     identifier = EmitterIdentifier(ROOT / "tests/formats/emitters-v1.onnx", closed_set=True)
-    records = identifier.records(open_recording(demo_fleet_recording()))
-    assert [record.emitter for record in records] == labels_of(demo_fleet_recording())
+    assert [record.emitter for record in identifier.records(open_recording(path))] == labels_of(path)
 
 
 @pytest.mark.parametrize(

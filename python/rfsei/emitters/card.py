@@ -23,8 +23,9 @@ ACCEPTED = 0.95  # of enrolled radios' bursts, which sets the threshold
 @dataclass(frozen=True)
 class Weighing:
     weights: list[float]  # of the gallery's witnesses
-    threshold: float  # on the best weighted sum
+    threshold: float  # on the named radio's fit
     accuracy: float  # on the bursts that set them
+    fit_weights: list[float] | None = None  # those that best tell an enrolled radio from a stranger, if they differ
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,14 +38,16 @@ class Fingerprints:
     usual_length: float  # of the training bursts, in units of 128 samples
     handicaps: Floats
 
-    def scores(self, seen: Embedding, lengths: Floats, weighing: Weighing) -> Floats:
-        """Return [burst, emitter], as log-likelihoods over a stranger's."""
+    def judge(self, seen: Embedding, lengths: Floats, weighing: Weighing) -> tuple[Floats, Floats]:
+        """Return [burst, emitter], as log-likelihoods over a stranger's, and by how much the best one is accepted."""
         evidence = self.gallery.evidence(seen)
         # Unlike a trait, the template of the averages does not know that a short burst says less.
         template = evidence[..., self.gallery.traits.shape[1]]
         mean = template.mean(1, keepdims=True)
         template[:] = mean + (template - mean) * np.minimum(lengths / self.usual_length, 1)[:, None]
-        return balanced(evidence @ np.array(weighing.weights, np.float32), self.handicaps)
+        scores = balanced(evidence @ np.array(weighing.weights, np.float32), self.handicaps)
+        named = evidence[np.arange(len(scores)), scores.argmax(1)]
+        return scores, named @ np.array(weighing.fit_weights or weighing.weights, np.float32) - weighing.threshold
 
     def to_fields(self) -> dict[str, Any]:
         arrays = (

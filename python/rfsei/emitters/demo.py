@@ -9,8 +9,8 @@ from pathlib import Path
 
 from ..simulate.fleet import Fleet
 
-# The model was made by `rfsei train emitters` from this fleet's recordings.
-FLEET = Fleet(radios=4, receivers=1, bursts=40, frames=32, gap=20_000, modulations=("msk", "4fsk"))
+# The model was made by `rfsei train emitters --no-opening` from this fleet's recordings.
+FLEET = Fleet(radios=4, receivers=1, bursts=120, frames=32, gap=26_000, modulations=("msk", "2fsk", "4fsk", "gfsk"))
 
 
 def demo_emitter_model() -> str:

@@ -1,4 +1,4 @@
-"""Fitting the default model, and weighing its witnesses on bursts that it has not seen."""
+"""Fitting the default model, and trying it on bursts that it has not seen."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -10,20 +10,18 @@ from torch import Tensor, nn
 from ..arrays import Floats, Integers, Mask
 from . import features
 from .balancing import fit_handicaps, no_handicaps
-from .card import ACCEPTED, Fingerprints, Weighing
+from .card import Fingerprints
 from .dataset import Dataset
 from .experts import MOST_TRAITS, fit_experts
 from .gallery import Embedding, Gallery
 from .recipe import Recipe
 from .templates import Whitener
 from .views import FEWEST_COPIES, MOST_ROWS, Views, draw_views
+from .weighing import weigh
 
 ENOUGH_VALIDATION = 300  # bursts; with fewer, the training bursts take turns at being held out
 FOLDS = 5
 CHUNK = 2048
-TEMPLATE_SCALE = 30.0  # about the weight of a useful template, beside 1 for a trait
-PENALTY = 2.0  # in bursts, on weights that stray from those expected, which decides where there are no errors
-MINOR_WEIGHT = 0.5  # expected of the traits after the first two, which partly repeat them
 LEAST_GAIN = 0.02  # nats a burst, for which the opening is worth measuring
 
 
@@ -101,8 +99,8 @@ def fit_fingerprinter(
             trials += [judged(*fit(fitted & ~held), held) for held in _folds(labels, fitted)]
     evidence, truths, copies = map(np.concatenate, zip(*trials, strict=True))
     traits = gallery.traits.shape[1]
-    plain, plain_loss = _weighed(evidence[..., : MOST_TRAITS + 1], truths, copies, traits, is_scarce)
-    opened, opened_loss = _weighed(evidence, truths, copies, traits, is_scarce)
+    plain, plain_loss = weigh(evidence[..., : MOST_TRAITS + 1], truths, copies, traits, is_scarce)
+    opened, opened_loss = weigh(evidence, truths, copies, traits, is_scarce)
     uses_opening = recipe.opening and opened_loss < plain_loss - LEAST_GAIN
     if not uses_opening:
         gallery = Gallery(gallery.traits, gallery.variances, gallery.templates[:1], gallery.middle)
@@ -117,7 +115,7 @@ def _handicaps(network: Fingerprinter, prints: Fingerprints, views: Views) -> Fl
     for start in range(0, len(weak.labels), CHUNK):
         own = weak.select(slice(start, start + CHUNK))
         with torch.no_grad():
-            scores.append(prints.scores(network.embed(own), own.lengths, prints.plain))
+            scores.append(prints.judge(network.embed(own), own.lengths, prints.plain)[0])
     return fit_handicaps(np.concatenate(scores), weak.labels)
 
 
@@ -128,32 +126,3 @@ def _folds(labels: Integers, fitted: Mask) -> Iterator[Mask]:
         if len(own := np.flatnonzero(fitted & (labels == label))) > 1:
             folds[own] = np.arange(len(own)) * FOLDS // len(own)
     return (folds == fold for fold in np.unique(folds[folds >= 0]))
-
-
-def _weighed(
-    evidence: Floats, labels: Integers, copies: Integers, traits: int, is_folded: bool
-) -> tuple[Weighing, float]:
-    """Return the weights that make the probabilities truest, and their loss. `traits` of MOST_TRAITS are in use."""
-    scales = torch.tensor([1.0] * MOST_TRAITS + [TEMPLATE_SCALE] * (evidence.shape[2] - MOST_TRAITS))
-    ties = torch.arange(len(scales))
-    if is_folded:  # each fold finds its own minor traits, so those share a weight
-        ties[2:MOST_TRAITS] = 2
-    values, truths = torch.from_numpy(evidence).float() * scales, torch.from_numpy(labels)
-    expected = torch.tensor([1.0, 1.0] + [MINOR_WEIGHT] * (MOST_TRAITS - 2) + [0.0] * (len(scales) - MOST_TRAITS))
-    roots = torch.full_like(scales, 0.5, requires_grad=True)
-    optimiser = torch.optim.LBFGS([roots], max_iter=60, line_search_fn="strong_wolfe")
-    is_first = copies == 0
-
-    def loss() -> Tensor:
-        optimiser.zero_grad()
-        penalty = PENALTY * ((roots**2 - expected) ** 2).sum() / int(is_first.sum())
-        total = nn.functional.cross_entropy(values @ roots[ties] ** 2, truths) + penalty
-        torch.autograd.backward(total)
-        return total
-
-    optimiser.step(loss)  # type: ignore[no-untyped-call]
-    weights = (roots[ties] ** 2 * scales).detach().numpy()
-    scores = evidence[is_first] @ weights
-    threshold = float(np.quantile(scores.max(1), 1 - ACCEPTED, method="lower"))
-    accuracy = float(np.mean(scores.argmax(1) == labels[is_first]))
-    return Weighing(np.delete(weights, np.s_[traits:MOST_TRAITS]).tolist(), threshold, accuracy), loss().item()

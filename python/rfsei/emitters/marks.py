@@ -24,7 +24,7 @@ from .channel import Band
 QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
 MEASURED_SAMPLES = 1 << 13
 BINS = 64
-MOST_PIECES, TOGETHER = 12, 0.7  # of one burst; the share of its time that they have in common
+MOST_PIECES, TOGETHER = 12, 0.5  # of one burst; the share of their time in common, as a narrow one is timed roughly
 FLOOR_QUANTILE = 0.1
 
 
@@ -60,7 +60,7 @@ def annotated(recording: Recording) -> list[Mark]:
 
 
 def detected(recording: Recording) -> list[Mark]:
-    """The detector may report an FSK burst's tones and spectral lines apart, so each is joined to the widest piece."""
+    """The detector may report a strong burst's spectral lines apart, so each is joined to the widest piece."""
     records = sorted(Scan(recording, Analyser(Mode.EXPERT)).records(), key=lambda record: record.sample_start)
     marks: dict[int, Mark] = {}
     for place in sorted(range(len(records)), key=lambda place: -records[place].bandwidth_hz):

@@ -119,8 +119,7 @@ class EmitterModel:
 
     def _matched(self, prints: Fingerprints, bursts: Samples, from_start: bool) -> tuple[Floats, Floats]:
         weighing = prints.opened if from_start and prints.opened else prints.plain
-        scores = prints.scores(self.embed(bursts, from_start), np.array([bursts.shape[1] / UNIT]), weighing)
-        return scores, scores.max(1) - weighing.threshold
+        return prints.judge(self.embed(bursts, from_start), np.array([bursts.shape[1] / UNIT]), weighing)
 
     def _check_known_answer(self) -> None:
         try:
