@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import numpy as np
-from fleets import exported, trained, work_folder
+from fleets import LATER, exported, trained, work_folder
 
 from gnuradio.rfsei.emitters.dataset import Dataset
 from gnuradio.rfsei.emitters.model import EmitterModel
@@ -32,9 +32,20 @@ def report(folder: Path, arch: str, data: Dataset, test: Dataset) -> None:
     stored = folder / f"{arch}.errors.json"
     if not stored.exists():
         stored.write_text(json.dumps({snr_db: errors(model, test, snr_db) for snr_db in SNRS_DB}))
-    print(f"{arch}: trained in {seconds:.0f} CPU s; wrong of {len(test)} bursts:")
+    shared = " beside its members' checkpoints" * (arch == "ensemble")
+    print(f"{arch}: trained in {seconds:.0f} CPU s{shared}; wrong of {len(test)} bursts:")
     for snr_db, wrong in json.loads(stored.read_text()).items():
         print(f"  {snr_db:>2} dB ", "  ".join(f"{rule} {share:.1%}" for rule, share in wrong.items()), flush=True)
+
+
+def closer_look(folder: Path, arch: str, data: Dataset) -> None:
+    """The margin at 0 dB is narrow, so it takes more bursts."""
+    (model, _), rng = trained(folder, arch, data), np.random.default_rng(0)
+    wrong = []
+    for name, _, burst in LATER.take(0, 0):
+        noisy = add_noise(burst.reshape(-1, model.frame_length), 0, rng).reshape(1, -1)
+        wrong.append(model.classes[model.judge(noisy)[0].argmax()] != name)
+    print(f"{arch}: {np.mean(wrong):.1%} of {len(wrong)} later bursts are wrong at 0 dB", flush=True)
 
 
 if __name__ == "__main__":
@@ -44,3 +55,5 @@ if __name__ == "__main__":
     for arch in STEPS:  # they are slow, so they get one burst of each radio
         report(folder, arch, data, test.select(np.arange(64)))
     report(folder, "default", data, test)
+    for arch in ("default", "cldnn"):
+        closer_look(folder, arch, data)

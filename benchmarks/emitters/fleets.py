@@ -15,6 +15,7 @@ from gnuradio.rfsei.simulate.fleet import Fleet
 
 FRAMES_PER_EMITTER = 1562
 ONE_RECEIVER = Fleet(receivers=1, bursts=70)
+LATER = Fleet(receivers=1, bursts=16, takes=1, gap=0, day=3)
 
 
 def work_folder(description: str | None) -> Path:

@@ -1,10 +1,10 @@
 """The default model on the simulated fleet: collapse at -10 dB, strangers, enrolment, and a new receiver."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import numpy as np
-from fleets import exported, trained, work_folder
+from fleets import LATER, exported, trained, work_folder
 
 from gnuradio.rfsei.arrays import Floats, Samples
 from gnuradio.rfsei.emitters.dataset import Dataset
@@ -26,25 +26,29 @@ def top_six(predictions: Floats) -> float:
     return np.sort(np.bincount(predictions.ravel()))[-6:].sum() / predictions.size
 
 
-def collapse(model: EmitterModel, test: Dataset) -> None:
+def collapse(model: EmitterModel, clean: Sequence[Samples]) -> None:
     rng = np.random.default_rng(0)
-    bursts = [add_noise(test.frames(burst), -10, rng) for burst in range(len(test))]
-    frames = model.frame_logits(np.array([burst[::16] for burst in bursts])).argmax(2)
-    shares = top_six(judged(model, bursts)[0]), top_six(frames), top_six(rng.integers(64, size=len(test)))
+    bursts = [add_noise(burst.reshape(-1, model.frame_length), -10, rng) for burst in clean]
+    frames = model.frame_logits(np.array([burst[::61] for burst in bursts])).argmax(2)
+    shares = top_six(judged(model, bursts)[0]), top_six(frames), top_six(rng.integers(64, size=len(bursts)))
     print("At -10 dB the top six classes take {:.1%} of bursts and {:.1%} of frames; by chance {:.1%}.".format(*shares))
 
 
-def strangers(folder: Path, data: Dataset) -> None:
-    test, others = data.where(split="test"), data.emitters[KNOWN:]
-    model, _ = trained(folder, "known", data.where(emitter=data.emitters[:KNOWN]))
-    is_known, (_, margins) = test.labels(model.classes) >= 0, judged(model, test)
-    is_keyed = test.column("modulation") == "ook"
+def strangers(model: EmitterModel, names: Sequence[str], modulations: Sequence[str], bursts: Sequence[Samples]) -> None:
+    is_known, is_keyed = np.isin(names, model.classes), np.array(modulations) == "ook"
+    _, margins = judged(model, bursts)
     for name, limit in (("its own threshold", 0), ("95% accepted", np.quantile(margins[is_known], 0.05))):
         accepted, rejected = np.mean(margins[is_known] >= limit), margins < limit
         print(
-            f"At {name}: {accepted:.1%} of known bursts accepted; {rejected[~is_known].mean():.1%} of "
+            f"At {name}: {accepted:.1%} of known bursts accepted, and {1 - rejected[is_known & is_keyed].mean():.1%} "
+            f"of their OOK ones; {rejected[~is_known].mean():.1%} of "
             f"{np.sum(~is_known)} strangers rejected, and {rejected[~is_known & ~is_keyed].mean():.1%} without OOK."
         )
+
+
+def enrolment(folder: Path, model: EmitterModel, data: Dataset) -> None:
+    test, others = data.where(split="test"), data.emitters[KNOWN:]
+    is_known = test.labels(model.classes) >= 0
     few = data.where(split="train", emitter=others).thinned(ENROLMENT_BURSTS * len(others))
     (folder / "enrolled.onnx").write_bytes(enrol((folder / "known.onnx").read_bytes(), model, few))
     model = EmitterModel.load(folder / "enrolled.onnx")
@@ -66,6 +70,9 @@ if __name__ == "__main__":
     folder = work_folder(__doc__)
     data = exported(folder)
     model, _ = trained(folder, "default", data)
-    strangers(folder, data)
-    collapse(model, data.where(split="test"))
+    known, _ = trained(folder, "known", data.where(emitter=data.emitters[:KNOWN]))
+    names, modulations, bursts = zip(*LATER.take(0, 0), strict=True)
+    strangers(known, names, modulations, bursts)
+    enrolment(folder, known, data)
+    collapse(model, bursts)
     receivers(model)
