@@ -9,7 +9,6 @@ from ..frozen import altered
 from ..signal import Footprint, Kind, Receipt
 from .bands import Bands
 from .detection import Detection
-from .looks import RETRIES as RETRIES
 from .looks import Looks
 from .settings import DetectorSettings
 

@@ -16,9 +16,3 @@ class Tuning:
     def moved_to(self, position: int, rate: float) -> "Tuning":
         time = None if self.time is None else self.time + (position - self.position) / rate
         return replace(self, position=position, time=time)
-
-    def agrees_with(self, other: "Tuning", rate: float) -> bool:
-        """Say whether two accounts of one position leave no room for a retune or for lost samples."""
-        if self.time is None or other.time is None:
-            return self == other
-        return self.frequency_hz == other.frequency_hz and abs(self.time - other.time) < max(0.5 / rate, CLOCK_STEP_S)

@@ -38,7 +38,7 @@ const binding bind_turn([](py::module_& module) {
 
 } // namespace
 
-pause::pause() : d_had_turn(has_turn)
+pause::pause() : d_had_turn(std::exchange(has_turn, false))
 {
     if (d_had_turn)
         mutex.unlock();
