@@ -94,11 +94,7 @@ def report(results: dict[str, int], scenes: int, picture: Path | None) -> None:
             curves[receiver] = 100 * np.mean(trials, 1) / count
             print(f"{receiver:>28}", *(f"{value:4.0f}" for value in curves[receiver]))
             axes.plot(snrs_db, curves[receiver], "--" if "told" in receiver else "o-", label=receiver, markersize=4)
-        if count == 1:  # the area between two curves is the mean shift of the thresholds
-            for receiver in ("blind", "told"):
-                gain_db = np.sum(curves[receiver] - curves["one antenna"]) / 100 * SNRS_DB[1].step
-                print(f"{receiver}: {gain_db:.1f} dB of gain over one antenna")
-        else:
+        if count > 1:
             axes.plot(20, {2: 93, 3: 68}[count], "k*", label="the paper's CNN")
         axes.set(
             title=f"{count} simulated emitter{'s' * (count > 1)}", xlabel="SNR at one antenna (dB)", ylim=(-3, 103)
