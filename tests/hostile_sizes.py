@@ -30,8 +30,8 @@ def hostile(value):
     elif isinstance(value, np.ndarray):
         parts = [value[:0], value[:1], value[:-1], value[..., :0], value[..., :1], value[..., :-1], value.ravel()]
         yield from (part.copy() for part in [*parts, value[None], value.ravel()[0]] if value.size)
-        fills = {"f": (math.nan, math.inf, 0, 3e38), "c": (math.nan, math.inf, 0, 3e38), "i": (-1, 1 << 30)}
-        yield from (np.full_like(value, fill) for fill in fills.get(value.dtype.kind, (0, 1)))
+        fills = {"f": (math.nan, math.inf, 0, 3e38), "c": (math.nan, math.inf, 0, 3e38), "i": (-1, (1 << 30) + 99)}
+        yield from (np.full(value.shape, fill).astype(value.dtype) for fill in fills.get(value.dtype.kind, (0, 1)))
     elif isinstance(value, list | tuple) and value:
         yield from (value[:0], value[:-1])
         for index in range(len(value)) if len(value) <= 8 else [0]:

@@ -1,6 +1,7 @@
 """When the engine looks again at a band, and what it leaves out in a hurry."""
 
 import threading
+import time
 
 import numpy as np
 import pytest
@@ -100,3 +101,9 @@ def test_a_segment_may_start_at_an_earlier_position_and_another_rate(epoch):
         records = [*scanner.push(epoch), *scanner.end_segment()]
         labels.append(sorted(record.label for record in records if record.state == "closed"))
     assert labels == [["ble", "lte_dl"]] * 2
+
+
+def test_records_lag_the_stream_by_an_epoch_at_most_however_slow_the_worker(epoch):
+    scanner = Scanner(Sensor(SETTINGS), Spy(lambda signal: time.sleep(0.1 * (signal.kind == "burst"))))
+    packets = np.cumsum([sum(record.label == "ble" for record in scanner.push(epoch)) for _ in range(6)])
+    assert all(packets >= np.arange(1, 7) - 3)

@@ -28,6 +28,10 @@ class Sensing(Protocol):
     """What turns a stream into signals, from one antenna or several. `Sensor` describes each member."""
 
     @property
+    def settings(self) -> DetectorSettings: ...
+    @property
+    def position(self) -> int: ...
+    @property
     def lossless(self) -> bool: ...
     @property
     def waiting(self) -> bool: ...
@@ -50,6 +54,7 @@ class Sensing(Protocol):
 @dataclass
 class _Job:
     cut: Cut
+    due: int  # the position by which it is entered, so that records lag the stream by an epoch at most
     analysed: Future[Analysis]
 
 
@@ -113,17 +118,19 @@ class Scanner:
     def _advance(self) -> Iterator[Record]:
         while True:
             yield from self.poll()
+            due = self.sensor.position + self.sensor.settings.epoch_samples
             with TURN:
                 for cut in self.sensor.cuts():
                     if cut.is_routine and self.sensor.lossless:
                         self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
                     else:
-                        self._pending.append(_Job(cut, self._worker.submit(self._analyse, cut)))
-            if not self.sensor.waiting:
+                        self._pending.append(_Job(cut, due, self._worker.submit(self._analyse, cut)))
+            is_late = self.sensor.lossless and self._pending and self._pending[0].due <= self.sensor.position
+            if not self.sensor.waiting and not is_late:
                 return
             # A routine excerpt is entered after all that was sent before it became due.
-            due = (signal_id for signal_id in self._routine if signal_id in self.sensor.awaited)
-            yield from self._enter(self._help_with_next() if self._pending else self._routine.pop(next(due)))
+            awaited = (signal_id for signal_id in self._routine if signal_id in self.sensor.awaited)
+            yield from self._enter(self._help_with_next() if self._pending else self._routine.pop(next(awaited)))
 
     def _help_with_next(self) -> Future[Analysis]:
         """Until the oldest signal is done, analyse those that the worker has not begun."""

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -28,6 +30,11 @@ def test_the_gate_scores_combs_as_numpy_does(rng):
     assert middle == (row + 1) * SIZE // 2
     assert frequency % 1 * SIZE == pytest.approx(column, abs=0.5)
     assert scan(samples, comb_threshold=scores.max() + 1e-4) == ([], [])
+
+
+def test_a_kernel_leaves_subnormal_numbers_as_they_were(rng):
+    scan(noise(rng, 901)[1:])  # unaligned, so that VOLK takes its Orc kernel
+    assert sys.float_info.min / 2 > 0
 
 
 def test_the_gate_scores_spreading_as_numpy_does(rng):

@@ -10,6 +10,8 @@
 #include <pybind11/pybind11.h>
 #include <pybind11/stl.h>
 
+#include <cfenv>
+
 namespace py = pybind11;
 
 namespace gr::rfsei
@@ -30,17 +32,26 @@ struct binding {
     }
 };
 
+// VOLK's Orc kernels leave their thread flushing subnormal numbers to zero.
+struct kept_floating_point_mode {
+    kept_floating_point_mode() { std::fegetenv(&before); }
+    ~kept_floating_point_mode() { std::fesetenv(&before); }
+    std::fenv_t before;
+};
+
 // Kernels run without the GIL, so that several signals are verified at once.
 template <typename Work> auto without_gil(Work work)
 {
     const py::gil_scoped_release released;
     const turn::pause paused;
+    const kept_floating_point_mode kept;
     return work();
 }
 
 // Passing the GIL to another thread and getting it back costs more than a few thousand values do.
 template <typename Work> auto without_gil(size_t values, Work work)
 {
+    const kept_floating_point_mode kept;
     return values < 8192 ? work() : without_gil(work);
 }
 

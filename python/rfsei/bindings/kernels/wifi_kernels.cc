@@ -117,7 +117,7 @@ const binding bind_reader([](py::module_& module) {
                  const size_t count = samples.size();
                  const auto read = [&] { return self.read(samples.data(), count, windows); };
                  py::list tuples;
-                 for (const auto& found : windows.size() > 1 ? without_gil(read) : read())
+                 for (const auto& found : without_gil(4096 * windows.size(), read))
                      tuples.append(as_tuple(found));
                  return tuples;
              })
