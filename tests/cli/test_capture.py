@@ -2,6 +2,7 @@
 
 import resource
 import subprocess
+import threading
 import time
 
 import numpy as np
@@ -11,6 +12,7 @@ from fake_radios import Scripted, plug_in
 from flowgraphs import PATIENCE_S, RATE, command, packets
 from scenes import add_band, white
 
+from gnuradio.rfsei.radios import RadioError
 from gnuradio.rfsei.recordings import RecordingWriter, open_recording
 from gnuradio.rfsei.recordings.labels import read_labels
 
@@ -136,3 +138,34 @@ def test_a_full_disk_gives_a_message_and_a_recording_that_opens(hopping, tmp_pat
     assert_rightly_described(tmp_path / "full")
     stored = validated(tmp_path / "full")
     assert (stored.sample_count, stored.get_captures()[-1]["core:sample_start"]) == (6200, 6000)
+
+
+def test_a_capture_may_have_its_radios_name(rfsei, band, monkeypatch, tmp_path):
+    monkeypatch.chdir(tmp_path)
+    plug_in(monkeypatch, Scripted([band], RATE))
+    assert rfsei("capture", "hackrf", "--radio", "hackrf").status == 0
+    assert validated(tmp_path / "hackrf").sample_count == len(band)
+
+
+@pytest.mark.parametrize(("most", "steps", "labelled"), [(9, [RadioError("broken")], 3), (2, [], 2)])
+def test_a_capture_that_fails_keeps_its_labels(rfsei, band, most, steps, labelled, monkeypatch, tmp_path):
+    monkeypatch.setattr("gnuradio.rfsei.live.recorder.MOST_BURSTS", most)
+    plug_in(monkeypatch, Scripted([band, *steps], RATE))
+    assert rfsei("capture", tmp_path / "tag", "--emitter", "tag", "--only", "ble").status == 1
+    assert [note["core:label"] for note in validated(tmp_path / "tag").get_annotations()] == ["tag"] * labelled
+
+
+def test_a_bursts_margin_ends_at_a_retune(rfsei, rng, monkeypatch, tmp_path):
+    before = packets(rng, [0.005], 0.01)
+    end = np.flatnonzero(abs(before) > 0.05)[-1] + 400
+    plug_in(monkeypatch, Scripted([before[:end], {"rx_freq": 1e9}, before[:15_000]], RATE))
+    rfsei("capture", tmp_path / "one", "--bursts")
+    assert [capture["core:frequency"] for capture in validated(tmp_path / "one").get_captures()] == [2401e6]
+
+
+def test_a_slow_disk_is_warned_of_while_it_records(rfsei, band, monkeypatch, tmp_path):
+    monkeypatch.setattr("gnuradio.rfsei.live.backlog.LONGEST_S", 0.01)
+    all_sent = threading.Event()
+    monkeypatch.setattr("gnuradio.rfsei.live.recorder.Recorder._write", lambda *_: all_sent.wait(PATIENCE_S))
+    plug_in(monkeypatch, Scripted([band] * 3 + [all_sent.set], RATE))
+    assert "is dropping samples (run 1)" in rfsei("capture", tmp_path / "slow").err

@@ -87,3 +87,25 @@ def test_a_recording_is_played_with_its_channels_and_retunes(tmp_path):
     assert np.array_equal(np.concatenate([chunk.samples for chunk in chunks]), samples)
     assert [(c.tuning.position, c.tuning.frequency_hz) for c in chunks if c.starts_segment] == [(0, 1e9), (700, 2e9)]
     assert [recorded_rate(name) for name in (str(writer.path), "uhd", "tcp://127.0.0.1:1")] == [1e5, None, None]
+
+
+def test_a_radio_with_too_few_channels_is_refused():
+    with pytest.raises(RadioError, match="gives 1 channel, not 2"):
+        open_radio(RadioSettings("simulated", channels=2))
+
+
+def test_a_search_that_fails_is_a_message_and_the_other_drivers_are_still_asked(asked, monkeypatch):
+    def fail(hint):
+        raise RuntimeError("usb open failed")
+
+    monkeypatch.setattr(uhd, "find", fail)
+    with pytest.raises(RadioError, match=r"no radio was found.*uhd failed: usb open failed"):
+        open_radio(RadioSettings())
+    assert {"driver": "rtlsdr"} in asked
+
+
+def test_a_recording_of_several_channels_plays_its_first_as_a_radio_does(tmp_path):
+    with RecordingWriter(tmp_path / "two", 1e5, channels=2) as writer:
+        writer.append(np.array([[1, 2], [3, 4]]))
+    with open_radio(RadioSettings(str(writer.path))) as radio:
+        assert radio.read().samples.tolist() == [1, 3]

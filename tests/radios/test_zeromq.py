@@ -121,3 +121,14 @@ def test_any_header_is_read_or_refused(count, rest):
 def test_deep_tags_are_refused():
     with pytest.raises(ValueError, match="too deep"):
         parse_message(memoryview(struct.pack("<3sQQQ", MAGIC, 0, 1, 0) + b"\x07" * 5000))
+
+
+def test_bare_samples_that_begin_like_a_header_are_samples(pushed):
+    socket, name = pushed
+    parts = [np.ones(10, np.complex64).tobytes()] * 3
+    parts[1] = MAGIC + parts[1][len(MAGIC) :]
+    with open_radio(RadioSettings(name, sample_rate=RATE)) as radio:
+        for part in parts:
+            socket.send(part)
+        chunks = read_samples(radio, 30)
+    assert (b"".join(chunk.samples.tobytes() for chunk in chunks), radio.malformed) == (b"".join(parts), 0)

@@ -53,7 +53,8 @@ class radio_source(Block):
 
     def _start(self) -> None:
         if self._chunks:  # it was stopped or locked, which released the radio
-            self._receiver = self._open(self._receiver.wanted)
+            wanted, self._receiver = self._receiver.wanted, self._open(self._receiver.settings)
+            self._receiver.wanted = wanted
             self.counts = self._receiver.backlog.counts
         self._chunks, self._rest = iter(self._receiver.start()), None
 

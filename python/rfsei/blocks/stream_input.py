@@ -97,7 +97,7 @@ class StreamInput(Block):
         self._delivered = False
         self._ending = self._end()
         if not self._lossless:
-            self._backlog = Backlog(self.counts)
+            self._backlog = Backlog(self.counts, self._warn)
             self._worker = threading.Thread(target=self._work_through_backlog, name="rfsei-backlog", daemon=True)
             self._worker.start()
 
@@ -184,7 +184,7 @@ class StreamInput(Block):
         count = self._read_tags(count)
         samples = inputs[0][:count] if len(inputs) == 1 else np.stack([one[:count] for one in inputs]).T
         if not self._lossless:
-            self._put(self._timeline.chunk(samples.copy() if len(inputs) == 1 else samples))
+            self._backlog.put(self._timeline.chunk(samples.copy() if len(inputs) == 1 else samples))
             return count
         count = self._offer(self._timeline.peek(samples))
         self._timeline.chunk(samples[:count])
@@ -205,12 +205,6 @@ class StreamInput(Block):
             self._tags_seen.update(values)
             self._timeline.read_tags(values)
         return min((tag.offset - offset for tag in tags if tag.offset > offset), default=count)
-
-    def _put(self, chunk: Chunk) -> None:
-        drops = self.counts.drops
-        self._backlog.put(chunk)
-        if self.counts.drops > drops and self.counts.drops.bit_count() == 1:  # a month of them does not flood the log
-            self._warn(f"cannot keep up, and is dropping samples (gap {self.counts.drops}). Lower the sample rate.")
 
     def _offer(self, chunk: Chunk) -> int:
         """Take one step towards having taken the chunk, and return how many of its samples that took."""

@@ -43,3 +43,5 @@ def capture(
         say("Finding the bursts to label.")
         recorder.label()
     say(recorder.summary())
+    recorder.raise_error()  # only now, so that what was recorded is labelled
+    receiver.raise_error()

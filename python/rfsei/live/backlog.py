@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
 from ..radios import Chunk
@@ -41,7 +41,8 @@ class Backlog:
     gaps leave more scanned than many short ones.
     """
 
-    def __init__(self, counts: SampleCounts | None = None) -> None:
+    def __init__(self, counts: SampleCounts | None = None, warn: Callable[[str], None] = lambda text: None) -> None:
+        self._warn = warn
         self.counts = counts or SampleCounts()
         self.is_filling = False
         self._chunks: deque[Chunk] = deque()
@@ -60,9 +61,7 @@ class Backlog:
             self.counts.lost += chunk.lost or 0
             self.counts.gaps += chunk.lost != 0
             if not wait and self._load >= (RELAX_BELOW if self._is_dropping else 1):
-                self.counts.dropped += len(chunk)
-                self.counts.drops += not self._is_dropping
-                self._is_dropping = True
+                self._drop(chunk)
                 return
             self._chunks.append(replace(chunk, starts_segment=True) if self._is_dropping else chunk)
             self._load += _share(chunk)
@@ -80,6 +79,14 @@ class Backlog:
         """Yield each chunk, and None now and then while there is none."""
         while not self.is_closed or self._chunks:
             yield self._take()
+
+    def _drop(self, chunk: Chunk) -> None:
+        self.counts.dropped += len(chunk)
+        if not self._is_dropping:
+            self._is_dropping = True
+            self.counts.drops += 1
+            if self.counts.drops.bit_count() == 1:  # a month of them does not flood the log
+                self._warn(f"cannot keep up, and is dropping samples (run {self.counts.drops}). Lower the sample rate.")
 
     def _take(self) -> Chunk | None:
         with self._changed:

@@ -44,6 +44,8 @@ class BurstSieve:
     def release(self, everything: bool = False) -> Iterator[Kept]:
         while self._held and (everything or _stop(self._held[-1]) - _stop(self._held[0]) >= self._delay):
             yield from self._sift(self._held.popleft())
+        if everything:  # the segment has ended, and a margin must not reach into the next
+            self._wanted = []
 
     def _sift(self, chunk: Chunk) -> Iterator[Kept]:
         start, stop = chunk.tuning.position, _stop(chunk)

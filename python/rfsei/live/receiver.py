@@ -25,11 +25,13 @@ class Receiver:
     def __init__(self, settings: RadioSettings, warn: Callable[[str], None], duration_s: float | None = None) -> None:
         self._left_s = math.inf if duration_s is None else duration_s
         require_range("duration", self._left_s, 1e-6, math.inf)
-        self.wanted = self._settings = settings  # a new frequency or gain in `wanted` is taken up between reads
+        self.wanted = self._tried = settings  # a new frequency or gain in `wanted` is taken up between reads
+        self.settings = settings  # those that the radio has accepted
         self.radio = open_radio(settings)
-        self.backlog = Backlog()
+        self.backlog = Backlog(warn=warn)
         self._warn = warn
         self._is_stopping = False
+        self._given_up_at: float | None = None  # while the radio is away
         self._error: Exception | None = None
         self._thread = threading.Thread(target=self._run, name="rfsei-radio", daemon=True)
 
@@ -78,6 +80,9 @@ class Receiver:
         counts = self.backlog.counts
         is_resuming = counts.received > 0
         while not self._is_stopping and (chunk := radio.read()) is not None:
+            if len(chunk) and self._given_up_at is not None:
+                self._given_up_at = None
+                self._warn(f"{radio.name} is back.")
             if len(chunk) or chunk.starts_segment:
                 count = round(min(len(chunk), self._left_s * chunk.sample_rate))
                 tuning = replace(chunk.tuning, position=counts.received)  # a radio opened again counts from 0
@@ -90,29 +95,33 @@ class Receiver:
                     return
                 if not count:
                     self._warn(f"{radio.name} is silent. Still waiting for it.")
-            if self.wanted is not self._settings:
+            if self.wanted is not self._tried:
                 self._adjust(radio, self.wanted)
 
     def _adjust(self, radio: Radio, wanted: RadioSettings) -> None:
-        before, self._settings = self._settings, wanted
-        try:
-            if wanted.frequency_hz is not None and wanted.frequency_hz != before.frequency_hz:
-                radio.tune(wanted.frequency_hz)
-            if wanted.gain_db is not None and wanted.gain_db != before.gain_db:
-                radio.set_gain(wanted.gain_db)
-        except RadioLostError:
-            raise
-        except RadioError as refusal:
-            self._warn(str(refusal))
-            self.wanted = self._settings = before
+        """Each setting is tried alone, so that one that is refused does not take the other with it."""
+        before, self._tried = self._tried, wanted
+        for name, change in {"frequency_hz": radio.tune, "gain_db": radio.set_gain}.items():
+            if (value := getattr(wanted, name)) not in (None, getattr(before, name)):
+                try:
+                    change(value)
+                except RadioLostError:
+                    self._tried = before  # to try again when it is back
+                    raise
+                except RadioError as refusal:
+                    self._warn(str(refusal))
+                else:
+                    self.settings = replace(self.settings, **{name: value})
 
     def _reconnect(self, loss: RadioLostError) -> None:
-        self._warn(f"{loss} Trying to open it again for {RECONNECT_S:g} s.")
+        """Only samples show that it is back: a radio may open every time, and never stream."""
         self.radio.close()
-        deadline = time.monotonic() + RECONNECT_S
-        while time.monotonic() < deadline and not self._is_stopping:
+        if self._given_up_at is None:
+            self._warn(f"{loss} Trying to open it again for {RECONNECT_S:g} s.")
+            self._given_up_at = time.monotonic() + RECONNECT_S
+        while time.monotonic() < self._given_up_at and not self._is_stopping:
             time.sleep(RETRY_S)
             with suppress(RadioError):
-                self.radio = open_radio(self._settings)
-                return self._warn(f"{self.radio.name} is back.")
+                self.radio = open_radio(self.settings)
+                return
         raise loss

@@ -74,21 +74,27 @@ class Recorder:
             else:
                 for chunk in filter(None, self._at_one_rate(receiver)):
                     self._write(chunk)
+
+    def label(self) -> None:
+        """Scan a whole capture for its bursts. It is done afterwards, so that scanning cannot cost it a sample."""
+        if not self._writer.sample_count:
+            return
+        recording = open_recording(self._writer.path, channel=0)
+        lengths = {segment.sample_start: segment.sample_count for segment in recording.segments}
+        try:
+            for record in Scan(recording).records():
+                if self._is_wanted(record, lengths.get(record.sample_start)):
+                    self._annotate(record, record.sample_start)
+        finally:
+            self._writer.flush()
+
+    def raise_error(self) -> None:
+        """Raise what cut the recording short, if it was a change of rate."""
         if self._new_rate:
             raise RfseiError(
                 f"{self._writer.path}: ends where the rate changed to {self._new_rate:g} S/s, because a recording "
                 "has only one. Start another."
             )
-        receiver.raise_error()
-
-    def label(self) -> None:
-        """Scan a whole capture for its bursts. It is done afterwards, so that scanning cannot cost it a sample."""
-        recording = open_recording(self._writer.path, channel=0)
-        lengths = {segment.sample_start: segment.sample_count for segment in recording.segments}
-        for record in Scan(recording).records():
-            if self._is_wanted(record, lengths.get(record.sample_start)):
-                self._annotate(record, record.sample_start)
-        self._writer.flush()
 
     def summary(self) -> str:
         bursts = f", with {self._bursts:,} bursts" if self._bursts_only or self._emitter else ""
@@ -190,6 +196,6 @@ def _check_target(path: Path, radio: str, overwrite: bool) -> None:
     for file in pair:
         if file.exists() and not overwrite:
             raise RfseiError(f"{file}: already exists. Choose another name, or add --force to replace it.")
-        if Path(radio).resolve() in (file.resolve(), file.resolve().with_suffix("")):
+        if any(map(Path.exists, pair)) and Path(radio).resolve() in (file.resolve(), file.resolve().with_suffix("")):
             raise RfseiError(f"{file}: is the recording that is being played. Choose another name.")
         check_writable(file)

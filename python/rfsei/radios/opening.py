@@ -15,6 +15,14 @@ FAMILIES = ("auto", "uhd", *SOAPY_DRIVERS, "simulated")
 
 def open_radio(settings: RadioSettings) -> Radio:
     """Open and start a radio. Only USB is searched, unless its name says otherwise."""
+    radio = _open_named(settings)
+    if radio.channels != settings.channels:
+        radio.close()
+        raise RadioError(f"{radio.name} gives {radio.channels} channel, not {settings.channels}. Ask for fewer.")
+    return radio
+
+
+def _open_named(settings: RadioSettings) -> Radio:
     if "://" in settings.radio.partition("=")[0]:
         from .zeromq import ZeroMqStream
 
@@ -60,6 +68,8 @@ def _open_hardware(family: str, arguments: dict[str, str], settings: RadioSettin
                 return radio
         except ModuleNotFoundError as error:  # a user of one kind of radio need not install the other
             unsearched += f" The Python package {error.name} is not installed; on Debian it is python3-{package}."
+        except RuntimeError as error:  # from a driver's search, as while a radio is being plugged in
+            unsearched += f" The search by {package} failed: {' '.join(str(error).split())}"
     raise RadioError(_why_none(settings.radio) + unsearched)
 
 

@@ -35,7 +35,6 @@ class Replay(Radio):
         self._next = None
 
     def _demo(self, settings: RadioSettings) -> Iterator[Chunk]:
-
         if settings.channels > 1 or settings.sample_rate not in (None, SAMPLE_RATE):
             raise RadioError(f"the demo is one channel at {SAMPLE_RATE:g} S/s. Leave out the rate and the channels.")
         self.name = "a simulated band"
@@ -45,10 +44,9 @@ class Replay(Radio):
         return map(timeline.chunk, itertools.cycle(np.array_split(scene, round(len(scene) / SAMPLE_RATE / CHUNK_S))))
 
     def _recording(self, settings: RadioSettings) -> Iterator[Chunk]:
-        channels = [None] if self.channels == 1 else range(self.channels)
         recordings = [
             open_recording(settings.radio, rate=settings.sample_rate, frequency=settings.frequency_hz, channel=channel)
-            for channel in channels
+            for channel in range(self.channels)
         ]
         self.sample_rate, self.frequency_hz = recordings[0].sample_rate, recordings[0].segments[0].frequency_hz
         return _played(recordings, 1 + settings.ppm * 1e-6)

@@ -27,11 +27,23 @@ class Message:
     tags: dict[int, dict[str, object]]  # those that we read, by their index in `samples`
 
 
-def parse_message(data: memoryview, channels: int = 1) -> Message:
-    """Raise ValueError if it is not such a message."""
+def parse_message(data: memoryview, channels: int = 1, *, follows_bare: bool = False) -> Message:
+    """Raise ValueError if it is not such a message.
+
+    One in 2^24 messages of bare samples begins like a header, which is a few times an hour at a high rate.
+    """
+    try:
+        return _parse(data, channels, has_header=data[: len(MAGIC)] == MAGIC)
+    except ValueError:
+        if not follows_bare:
+            raise
+        return _parse(data, channels, has_header=False)
+
+
+def _parse(data: memoryview, channels: int, *, has_header: bool) -> Message:
     reader, offset = _Reader(data), None
     tags: dict[int, dict[str, object]] = defaultdict(dict)
-    if data[: len(MAGIC)] == MAGIC:
+    if has_header:
         _, offset, count = reader.unpack("<3sQQ")
         for _ in range(count):
             (position,), key, value, _ = reader.unpack("<Q"), reader.value(), reader.value(), reader.value()

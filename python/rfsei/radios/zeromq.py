@@ -33,6 +33,7 @@ class ZeroMqStream(Radio):
         self._gathered: list[Samples] = []  # small messages are joined, since each chunk has a cost
         self._gathered_count = self._empty_reads = 0
         self._next_offset: int | None = None
+        self._is_bare = False  # the last message had no header
         self._socket = _connect(settings.radio)
         try:
             first = None if settings.sample_rate else self._first_message()
@@ -57,9 +58,7 @@ class ZeroMqStream(Radio):
             self._empty_reads = 0
             return self._ready.popleft()
         self._empty_reads += 1
-        if self._empty_reads == round(
-            SILENCE_S / WAIT_S
-        ):  # the signals so far must not wait for a sender that has gone
+        if self._empty_reads == round(SILENCE_S / WAIT_S):  # signals must not wait for a sender that has gone
             self._timeline.split()
             return replace(self._timeline.chunk(NO_SAMPLES), starts_segment=True)
         return self._timeline.chunk(NO_SAMPLES)
@@ -72,7 +71,9 @@ class ZeroMqStream(Radio):
         try:
             while (frame := self._socket.recv(copy=False)).more:  # a PUB sink's key comes first
                 pass
-            return parse_message(frame.buffer, self.channels)
+            message = parse_message(frame.buffer, self.channels, follows_bare=self._is_bare)
+            self._is_bare = message.offset is None
+            return message
         except zmq.Again:
             return None
         except ValueError:
