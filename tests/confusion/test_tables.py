@@ -90,3 +90,29 @@ def test_rows_can_be_chosen_rounded_and_split(saved):
         ("x", [0, 5], [1, 0]),
         ("y", [5], [1]),
     ]
+
+
+RULES = "true,predicted,snr_db,frames,rule\na,b,0,1,frame\n" + "".join(
+    f"a,a,0,{frames},joint\na,b,0,{frames},sum\n" for frames in (4, 16)
+)
+
+
+@pytest.mark.parametrize(
+    ("choice", "mixed"),
+    [
+        ({"where": {"frames": [4]}}, "rule is 'joint', 'sum'"),
+        ({"by": "frames"}, "rule is 'joint', 'sum'"),
+        ({"over": "frames"}, "rule is 'frame', 'joint', 'sum'"),
+        ({"over": "rule"}, "frames is '1', '4', '16'"),
+    ],
+)
+def test_no_rule_is_chosen_or_left_out_silently(saved, choice, mixed):
+    with pytest.raises(RfseiError, match=f"mixes rows whose {mixed}"):
+        analyse(saved(RULES), **choice)
+
+
+def test_rules_can_be_compared_and_need_no_choice_where_they_agree(saved):
+    (compared,) = analyse(saved(RULES), "rule", where={"frames": [1, 16]})
+    assert (compared.values, compared.curves["accuracy"].tolist()) == (["frame", "joint", "sum"], [0, 1, 0])
+    (alike,) = analyse(saved(RULES + "a,b,0,1,sum\n"))
+    assert (alike.frames, alike.curves["decisions"].tolist()) == (1, [1])

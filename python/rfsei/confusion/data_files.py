@@ -9,7 +9,7 @@ import pandas as pd
 
 from ..arrays import Integers
 from ..reports.spreadsheet import csv_bytes, csv_cell
-from .analysis import Analysis, whole_if_possible
+from .analysis import Analysis
 from .findings import findings
 from .measures import gradient
 
@@ -70,7 +70,7 @@ def _matrices(analyses: Sequence[Analysis], cells: Callable[[Analysis], tuple[In
         spelt, names = np.array([*texts, ""], object), [csv_cell(name) for name in one.classes]
         columns = classes.get_indexer(one.classes)
         for value, layer in zip(one.values, codes, strict=True):
-            start = ",".join(map(csv_cell, [*[one.model] * named, whole_if_possible(value)]))
+            start = ",".join(map(csv_cell, [*[one.model] * named, value]))
             rows = np.full((len(names), len(classes)), -1)
             rows[:, columns] = layer
             lines += [f"{start},{name},{','.join(row)}" for name, row in zip(names, spelt[rows].tolist(), strict=True)]

@@ -80,7 +80,7 @@ def _curves(analyses: Sequence[Analysis]) -> Figure:
         dash = DASHES[number // len(COLOURS) % len(DASHES)] if one.numeric else ""
         style = {"color": COLOURS[number % len(COLOURS)], "linestyle": dash, "marker": "o"}
         x, curves = one.values if one.numeric else list(map(wording.short, one.values)), one.curves
-        accuracy.plot(x, curves["accuracy"], label=_title(one, 60) or "1 frame" * (one.frames == 1), **style)
+        accuracy.plot(x, curves["accuracy"], label=wording.counted(one.frames, "frame"), **style)
         accuracy.vlines(x, curves["accuracy_low"], curves["accuracy_high"], style["color"], linewidth=0.7)
         gradient.plot(x, curves["accuracy_gradient"], **style)
         entropy.plot(x, curves["entropy"], **style)

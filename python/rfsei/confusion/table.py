@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any, TypeAlias
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 import pandas as pd
@@ -17,7 +17,8 @@ from .reading import column_key, read_table
 Source: TypeAlias = PathLike | pd.DataFrame
 Where = Mapping[str, Sequence[object]]
 
-OPTIONAL = ("count", "burst", "second", "frames", "rule", "effective_snr_db")
+AGGREGATION = ("frames", "rule")
+OPTIONAL = ("count", "burst", "second", *AGGREGATION, "effective_snr_db")
 MOST_CLASSES, MOST_VALUES, MOST_MODELS, MOST_CELLS = 2000, 256, 100, 100_000_000
 
 
@@ -62,10 +63,10 @@ def load(source: Source, over: str, by: str | None, where: Where | None, step: f
     wanted = {*roles.values(), *required}
     found = _columns(source if isinstance(source, pd.DataFrame) else read_table(source, wanted), wanted, required)
     found = _chosen_rows(found, conditions)
-    if "rule" in roles and over == "frames" and "rule" in found:
-        _check_rules(found["frames"], found["rule"])
-    if over == "frames" or not {"frames", "rule"} <= {*found}:  # alone, either may mean something else
-        roles = {role: name for role, name in roles.items() if role not in ("frames", "rule")}
+    if over in AGGREGATION or not {*AGGREGATION} <= {*found}:  # alone, either may mean something else
+        for other in AGGREGATION:
+            if roles.pop(other, None) in found and over in AGGREGATION:
+                _check_unmixed(found[over], found[other])
     table = Table(over, {role: _parsed(role, found[name]) for role, name in roles.items() if name in found})
     if step is not None:
         table.columns["value"] = _rounded(found[over], step)
@@ -146,9 +147,13 @@ def _check(table: Table) -> None:
         )
 
 
-def _check_rules(frames: Column, rules: Column) -> None:
-    """With frames as the variable, each number of them must have one rule."""
-    pairs = pd.DataFrame({"frames": frames.codes, "rule": rules.codes}).drop_duplicates()
-    if pairs["frames"].duplicated().any():
-        listed = ", ".join(map(repr, rules.distinct()[:12]))
-        raise RfseiError(f"mixes the rules {listed}. Choose with --where, or use --by rule.")
+def _check_unmixed(variable: Column, other: Column) -> None:
+    """With frames or rule as the variable, each of its values must have one of the other."""
+    pairs = pd.DataFrame({"variable": variable.codes, "other": other.codes}).drop_duplicates()
+    if pairs["variable"].duplicated().any():
+        refuse_mixture(other.name, other.distinct())
+
+
+def refuse_mixture(name: str, cells: Sequence[str]) -> NoReturn:
+    listed = ", ".join(map(repr, cells[:12]))
+    raise RfseiError(f"mixes rows whose {name} is {listed}. Choose with --where {name}=..., or use --by {name}.")

@@ -11,7 +11,7 @@ from scipy import sparse
 
 from ..arrays import Floats, Integers, Mask
 from ..errors import RfseiError
-from .table import Source, Table, Where, load, naming
+from .table import Source, Table, Where, load, naming, refuse_mixture
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,12 +125,18 @@ def row_of_entries(matrix: sparse.csr_array) -> Integers:
 
 
 def aggregations(table: Table) -> dict[tuple[int, str], Tally]:
-    """Tally each number of frames and rule by itself. The first entry has the fewest frames."""
-    return {
+    """Tally each number of frames and rule by itself. The first entry has the fewest frames, and gives the cube."""
+    tallies = {
         (1 if frames is None else frames, rule or ""): Tally.of(rows)
         for frames, alike in table.split("frames")
         for rule, rows in alike.split("rule")
     }
+    fewest, _ = min(tallies)
+    rivals = {rule: tally for (frames, rule), tally in tallies.items() if frames == fewest}
+    first, *others = rivals.values()
+    if not all(other.cube().equals(first.cube()) for other in others):  # on one frame, rules may well agree
+        refuse_mixture("rule", list(rivals))
+    return tallies
 
 
 def confusion_cube(source: Source, over: str = "snr_db", *, where: Where | None = None) -> xr.DataArray:
