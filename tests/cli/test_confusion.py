@@ -62,6 +62,22 @@ def test_a_report_is_replaced_only_with_force(report, rng):
     assert report(table, "--force", "--figures", "none").status == 0
 
 
+def test_force_leaves_no_figure_of_the_earlier_reports_models(report, rng, tmp_path):
+    (tmp_path / "out").mkdir()
+    for name in ("report.html", "agreement.svg", "notes.svg"):
+        (tmp_path / "out" / name).touch()
+    assert report(predictions(rng, 3), "--force", "--figures", "svg").status == 0
+    assert {path.stem for path in tmp_path.glob("out/*.svg")} == {"curves", "stack", "sections", "notes"}
+
+
+@pytest.mark.parametrize("options", [(), ("--force",)])
+def test_a_report_never_replaces_its_own_table(rfsei, tmp_path, options):
+    table, content = tmp_path / "counts.csv", "true,predicted,snr_db,count\na,a,0,3\n"
+    table.write_text(content)
+    assert "another folder with --out" in rfsei("confusion", table, "--out", tmp_path, "--figures=none", *options).err
+    assert (table.read_text(), list(tmp_path.iterdir())) == (content, [table])
+
+
 def test_names_stay_text_in_spreadsheets_figures_and_the_terminal(report, rng, tmp_path):
     outcome = report(named(predictions(rng, 6, attractors=[0], veins=[(5, 2)])).assign(model="@x"), "--figures", "svg")
     assert r"\x1b[2J taken for $\bad{$ %{y}" in outcome.out

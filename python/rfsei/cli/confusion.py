@@ -45,7 +45,7 @@ def confusion(
     check_folder(out, [PAGE], overwrite=force)
     analyses = analyse(table, over, by=by, where=conditions, step=step)
     title = title or f"Confusion report: {typer.format_filename(table.name)}"
-    page = write_report(analyses, out, title=title, figures=figures.value, overwrite=force)
+    page = write_report(analyses, out, title=title, figures=figures.value, overwrite=force, keep=table)
     if as_json:
         print(summary_lines(analyses), end="")
     else:
