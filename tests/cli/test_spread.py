@@ -17,6 +17,18 @@ from distributed import Client, LocalCluster
 TINY = Path(__file__).parents[2] / "studies" / "tiny.toml"
 COMMAND = [sys.executable, "-c", "from gnuradio.rfsei.cli import main; main()"]
 PATIENCE_S = 600
+GREEDY = """
+import torch
+
+class Greedy(torch.nn.Linear):
+    def forward(self, frames):
+        if self.training and torch.is_grad_enabled():
+            raise RuntimeError("out of memory")
+        return super().forward(frames.flatten(1))
+
+def greedy(classes, frame_length):
+    return Greedy(2 * frame_length, classes)
+"""
 
 
 def wait_for(condition):
@@ -74,6 +86,12 @@ def test_a_killed_study_resumes_with_nothing_lost_or_repeated(resumed):
     assert table[table.frames == 1].groupby("model")["count"].sum().tolist() == [4 * 2 * 8 * 3] * 4
 
 
+def test_a_cluster_gives_the_same_table(resumed, cluster, tmp_path):
+    outcome = run("study", TINY, "--out", tmp_path, "--scheduler", cluster.scheduler.address)
+    assert (outcome.returncode, outcome.stderr.count("Finished")) == (0, 4), outcome.stderr
+    assert (tmp_path / "predictions.csv").read_bytes() == (resumed[0] / "predictions.csv").read_bytes()
+
+
 def test_a_cluster_gives_the_same_table_though_a_worker_is_killed(resumed, cluster, tmp_path):
     pids = cluster.run(os.getpid)
     with ThreadPoolExecutor() as background:
@@ -108,13 +126,13 @@ def test_a_study_refuses_what_it_cannot_do_before_it_trains(resumed, rfsei, tmp_
 def test_a_failing_cell_is_named_and_the_others_are_kept(tmp_path):
     spec = (
         TINY.read_text()
-        .replace('"cldnn", "default"', '"net.py:absent", "default"')
+        .replace('"cldnn", "default"', '"net.py:absent", "net.py:greedy", "default"')
         .replace("[25, 35], [-10, 40]", "[25, 35]")
     )
     (tmp_path / "s.toml").write_text(spec)
-    (tmp_path / "net.py").touch()
+    (tmp_path / "net.py").write_text(GREEDY)
     outcome = run("study", tmp_path / "s.toml", "--out", tmp_path / "study", "--jobs", 1)
-    assert "1 cell(s) failed, and the others are kept. The first was 'net.py:absent'" in outcome.stderr
+    assert "2 cell(s) failed, and the others are kept. The first was 'net.py:absent'" in outcome.stderr
     assert (outcome.returncode, len(list(tmp_path.glob("study/tables/default-*.csv")))) == (1, 1)
 
 

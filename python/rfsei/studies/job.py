@@ -60,10 +60,15 @@ class Job:
             if not self.table.parent.is_dir():
                 raise RfseiError(f"{self.table.parent}: a worker cannot see it. Use a folder that all workers share.")
             data = Dataset.open(self.export)
-            if not self.model.exists():
-                self._train(data)
-            if not self.table.exists():
-                self._test(data)
+            try:
+                if not self.model.exists():
+                    self._train(data)
+                if not self.table.exists():
+                    self._test(data)
+            except (RfseiError, ModuleNotFoundError):  # the command has its own words for a missing package
+                raise
+            except Exception as error:  # a full GPU or a user's network must not end the other cells
+                raise RfseiError(f"{type(error).__name__}: {error}") from error
 
     def seconds(self) -> dict[str, float]:
         """The CPU time of each step, not counting any run that was killed."""
