@@ -173,7 +173,7 @@ function stackFigure(cube, points, layer) {
     yaxis: side(cube.model.stackTicks, "True class", [far + 0.1, near - 0.1]),
     zaxis: side(cube.model.stackValues, REPORT.variable, [-0.3, cube.depth - 0.7]),
     aspectmode: "cube",
-    camera: { eye: { x: 1.02, y: -1.94, z: 0.8 }, center: { x: 0, y: 0, z: -0.15 } },
+    camera: { eye: { x: 1.08, y: -2.05, z: 0.85 }, center: { x: -0.06, y: -0.03, z: -0.15 } },
   };
   const legend = { orientation: "h", itemsizing: "constant", y: 1 };
   return { data: [...points, outline], layout: { scene, legend, height: 520, margin: { l: 0, r: 0, t: 0, b: 0 }, uirevision: "kept" } };
