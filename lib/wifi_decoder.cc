@@ -60,6 +60,7 @@ wifi_decoder::wifi_decoder(viterbi code,
                 (d_depth == 1 || d_depth == 2 || d_depth == 4 || d_depth == 6),
             "each subcarrier of each symbol needs 1, 2, 4 or 6 places");
     require(d_code.outputs() == 2 && width % 2 == 0, "the code's rate is 1/2");
+    require(width >= 2 && width <= 1 << 20, "a pattern has 2 to 2^20 bits");
     std::vector<size_t> uses(width);
     for (size_t i = 0; i < places.size(); i++) {
         require(places[i] < width && ++uses[places[i]] <= most_repeats,

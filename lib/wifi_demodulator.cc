@@ -202,6 +202,7 @@ wifi_demodulator::link wifi_demodulator::demodulate(const sample* samples,
                                                     sample* symbols) const
 {
     require(std::isfinite(frequency), "the frequency must be finite");
+    require(start > -(1ll << 40) && start < 1ll << 40, "the start is far outside the samples");
     link result;
     result.frequency = refine_frequency(samples, sample_count, start, frequency);
     analyser window(samples, sample_count, result.frequency);

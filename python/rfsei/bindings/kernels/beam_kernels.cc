@@ -19,6 +19,7 @@ antenna_samples viewed(const array<sample>& samples)
 cell_grid checked(size_t size, size_t tall, size_t wide)
 {
     require(size >= 2 && size % 2 == 0, "a frame must have an even number of samples");
+    require(size <= 1 << 24 && tall <= 1 << 24, "a frame or a cell is too long");
     require(tall >= 1 && wide >= 1 && size % wide == 0, "cells must divide the frames evenly");
     return {size, tall, wide};
 }

@@ -23,6 +23,7 @@ const binding bind_features([](py::module_& module) {
         return py::slice(found.start, found.stop, 1);
     });
     module.def("power_spectrum", [](const array<sample>& samples, size_t size) {
+        require(size <= 1 << 24, "a spectrum has at most 2^24 bins");
         const auto powers = without_gil([&] { return power_spectrum(series::of(samples), size); });
         return array<float>(size, powers.data());
     });
@@ -43,6 +44,7 @@ const binding bind_moments([](py::module_& module) {
                   size_t points) {
                    require(step > 0 && std::isfinite(step), "runs need a positive step");
                    require(length >= 1 && length <= 1 << 24, "a run has 1 to 2^24 samples");
+                   require(points <= 1 << 24, "there are at most 2^24 points");
                    array<float> sums({moment_count, points});
                    array<sample> products({lags.size(), points});
                    const size_t size = samples.size();

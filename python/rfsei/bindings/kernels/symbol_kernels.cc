@@ -37,6 +37,7 @@ const binding bind_symbols([](py::module_& module) {
                });
     module.def("frame_powers", [](const array<sample>& samples, size_t size, size_t frames) {
         require(size >= 1 && frames >= 1, "a row must have a frame, and a frame a sample");
+        require(size <= 1 << 24, "a frame has at most 2^24 samples");
         const size_t count = samples.size(), rows = count / size / frames;
         array<float> powers({rows, size});
         without_gil([&] {
