@@ -10,7 +10,7 @@ from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import lte, nr
 from gnuradio.rfsei.standards.uplink.pilots import EXACT_SHARE, EXACT_WORDS, delay_profile
-from gnuradio.rfsei.standards.uplink.transmissions import gamma_tail
+from gnuradio.rfsei.standards.uplink.transmissions import LONGEST_GAP, gamma_tail
 from gnuradio.rfsei.standards.uplink.verifier import SCREEN_THRESHOLD
 
 
@@ -92,3 +92,8 @@ def test_few_wrong_qpsk_words_pass_for_an_exact_match(rng, length):
 @pytest.mark.parametrize(("count", "total"), [(1, 0.0), (1, 3.0), (2, 25.0), (400, 500.0), (400, 1e6)])
 def test_the_gamma_tail_matches_scipy(count, total):
     assert gamma_tail(count, total) == pytest.approx(gammaincc(count, total), rel=1e-9, abs=0)
+
+
+@pytest.mark.parametrize("slot", [6, 7])
+def test_ltes_gaps_together_take_no_more_than_the_allowed_chance(slot):
+    assert sum(1 / lte.gap_choices(slot, gap) for gap in range(1, LONGEST_GAP + 1)) <= 1 + 1e-12

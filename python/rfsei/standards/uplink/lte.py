@@ -1,6 +1,8 @@
 """The LTE uplink: a PUSCH whose reference signal fills the middle symbol of every slot (TS 36.211 5.3, 5.5.2.1)."""
 
+import math
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -77,7 +79,9 @@ def _judge(numerology: Numerology, transmission: Transmission, others: list[Tran
     paired = slot in gaps or any(_hops_to(transmission, other, slot) for other in others)
     # Chance adds an odd pilot to short sequences. The V2X sidelink has four in a subframe, none a slot apart.
     in_step = 2 * sum(gap % slot == 0 for gap in gaps) >= len(gaps)
-    if not (paired and in_step) or transmission.chance(_distinct_shifts(pilots), LONGEST_GAP // slot) > FALSE_CHANCE:
+    if not (paired and in_step):
+        return None
+    if transmission.chance(_distinct_shifts(pilots), partial(gap_choices, slot)) > FALSE_CHANCE:
         return None
     if not transmission.has_data_beside(2):
         return None
@@ -86,6 +90,11 @@ def _judge(numerology: Numerology, transmission: Transmission, others: list[Tran
     if all(_is_pss(transmission, pilot) for pilot in pilots):
         return None
     return transmission.extent(_lead(numerology), slot)
+
+
+def gap_choices(slot: int, gap: int) -> int:
+    """A gap of one slot gets a quarter of the allowed chance, and all other gaps share the rest."""
+    return 4 if gap == slot else math.ceil((LONGEST_GAP - 1) * 4 / 3)
 
 
 def _hops_to(first: Transmission, second: Transmission, slot: int) -> bool:

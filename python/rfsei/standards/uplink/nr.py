@@ -91,7 +91,7 @@ def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmiss
     if not (any(gap in PILOT_GAPS for gap in transmission.gaps) or _is_one_slot(transmission)):
         return None
     distinct = {pilot.number: pilot for pilot in sorted(pilots, key=lambda pilot: pilot.surprise)}
-    if transmission.chance(list(distinct.values()), LONGEST_GAP) > FALSE_CHANCE:
+    if transmission.chance(list(distinct.values()), lambda _: LONGEST_GAP) > FALSE_CHANCE:
         return None
     if transmission.comb_ratio() > EMPTY_COMB:
         return None

@@ -1,7 +1,7 @@
 """Join pilots into transmissions, and bound the chance that a transmission's pilots are an accident."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -88,30 +88,30 @@ class Transmission:
         after = self.is_on(last, range(last.symbol + 1, last.symbol + 1 + remaining))
         return range(start, last.symbol + 1 + _leading(after))
 
-    def chance(self, distinct: list[Pilot], spacings: int) -> float:
+    def chance(self, distinct: list[Pilot], gap_choices: Callable[[int], int]) -> float:
         """Return the greater of two chances: that changing data matched, or that another system's own pilots did.
 
-        Those could be the same in every slot, so only the `distinct` pilots count against them. `spacings` is the
-        number of gaps that the standard allows.
+        Those could be the same in every slot, so only the `distinct` pilots count against them. `gap_choices` is
+        what each gap pays. Its inverses must add up to at most 1 over the gaps up to LONGEST_GAP.
         """
         width = self.grid.shape[1]
         places = width * sum(length * self.family.comb <= width for length in self.family.lengths)
-        by_data = len(self.grid) * places * self._joint_chance(self.pilots, spacings)
+        by_data = len(self.grid) * places * self._joint_chance(self.pilots, gap_choices)
         # A short sequence's place comes from the energy alone, so a fixed pattern is tried only there.
         pattern_places = len(NUDGES) if self.length in self.family.phases else places
         # The best pilot may say more alone, where chance has added others.
         best = max(distinct, key=lambda pilot: pilot.surprise)
         alone = self._sequences * DELAY_STEPS * self.length * math.exp(-best.surprise)
-        by_pattern = 2 * min(self._joint_chance(distinct, 1), len(distinct) * alone)
+        by_pattern = 2 * min(self._joint_chance(distinct, lambda _: 1), len(distinct) * alone)
         return max(by_data, pattern_places * by_pattern)
 
-    def _joint_chance(self, pilots: list[Pilot], spacings: int) -> float:
+    def _joint_chance(self, pilots: list[Pilot], gap_choices: Callable[[int], int]) -> float:
         """Each pilot pays for what was free in its match. By chance, what it has left is at most exponential."""
         choices = [self._sequences]
         for earlier, later in pairwise(pilots):
             sequence_choices = 2 * (1 if later.number == earlier.number else self._sequences)
             place_choices = 2 * (1 if later.first == earlier.first else 2 * self._leeway)
-            choices.append(spacings * sequence_choices * place_choices)
+            choices.append(gap_choices(later.symbol - earlier.symbol) * sequence_choices * place_choices)
         left = sum(
             max(pilot.surprise - math.log(count * DELAY_STEPS * self.length), 0)
             for pilot, count in zip(pilots, choices, strict=True)
