@@ -10,9 +10,9 @@ from models import CLASSES, ideal_excerpt
 from gnuradio.rfsei.classify.cnn import StandardsCnn
 from gnuradio.rfsei.classify.examples import PRESENT_SHARE, detect, transmitted_share
 from gnuradio.rfsei.classify.hybrid import Analyser
-from gnuradio.rfsei.classify.model import UNKNOWN
 from gnuradio.rfsei.dsp.levels import mean_power
 from gnuradio.rfsei.engine import Scanner
+from gnuradio.rfsei.record import UNKNOWN
 from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
 from gnuradio.rfsei.signal import BRIEF_KINDS, REPORTED_KINDS, Signal

@@ -8,11 +8,11 @@ import numpy as np
 from gnuradio.rfsei.classify.architectures import INPUTS
 from gnuradio.rfsei.classify.cnn import StandardsCnn
 from gnuradio.rfsei.classify.examples import Examples, crops, draw_reception, isolated_excerpts, one_round
-from gnuradio.rfsei.classify.model import UNKNOWN
 from gnuradio.rfsei.defaults import Arch
 from gnuradio.rfsei.dsp.levels import unit_power
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.files import write_atomically
+from gnuradio.rfsei.record import UNKNOWN
 from gnuradio.rfsei.simulate.classes import PAPER_UNKNOWNS
 from gnuradio.rfsei.simulate.reception import Reception
 from gnuradio.rfsei.simulate.unknowns import draw_kind

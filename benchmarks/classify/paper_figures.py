@@ -1,8 +1,7 @@
 """Repeat the experiments of Shebert, Kirk and Buehrer (arXiv 2302.03749) on fresh simulated scenes.
 
 It trains the models that it compares, prints Markdown tables, and draws figures.png among the logs. A run that is
-stopped goes on where it was. Everything grows with --trials, unless
---main or --rounds sets its size.
+stopped goes on where it was. Everything grows with --trials, unless --main or --rounds sets its size.
 """
 
 import sys

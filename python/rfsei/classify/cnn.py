@@ -10,10 +10,11 @@ import numpy as np
 from ..arrays import Floats
 from ..errors import RfseiError
 from ..files import PathLike
+from ..record import UNKNOWN
 from ..standards.base import Excerpt
 from .architectures import Input
 from .inference import open_session
-from .model import INPUT, OUTPUT, UNKNOWN, ModelCard, known_excerpt
+from .model import INPUT, OUTPUT, ModelCard, known_excerpt
 
 SHIPPED_MODEL = Path(__file__).with_name("standards.onnx")
 KNOWN_ANSWER_TOLERANCE = 0.02  # in logits; CPUs round differently

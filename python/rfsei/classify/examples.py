@@ -10,6 +10,7 @@ import numpy as np
 from ..arrays import Floats, Integers, Mask, Samples
 from ..defaults import Arch
 from ..dsp.levels import mean_power
+from ..record import UNKNOWN
 from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
 from ..signal import Signal
@@ -19,7 +20,6 @@ from ..simulate.unknowns import draw_unknown
 from ..standards import standard
 from ..standards.base import Excerpt
 from .architectures import INPUTS
-from .model import UNKNOWN
 
 # For each scene of a cell. A packet gives fewer examples, and unknown signals are far more varied.
 PACKET_SCENES, UNKNOWN_SCENES = 2, 4

@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from ..record import UNKNOWN
 from ..standards.base import Excerpt
 from .architectures import READABLE_INPUTS, Input
 from .metadata import check_kind, encode_fields, read_field
 
-UNKNOWN = "unknown"
 KIND = "standards"
 FORMAT_VERSION = 1
 INPUT, OUTPUT = "features", "logits"

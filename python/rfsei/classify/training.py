@@ -16,12 +16,13 @@ from torch.optim.lr_scheduler import OneCycleLR
 from ..arrays import Floats, Integers
 from ..defaults import Arch
 from ..errors import RfseiError
+from ..record import UNKNOWN
 from .architectures import INPUTS
 from .cnn import logits
 from .examples import Examples
 from .exporting import to_onnx
 from .inference import open_session
-from .model import INPUT, OUTPUT, UNKNOWN, ModelCard, known_excerpt
+from .model import INPUT, OUTPUT, ModelCard, known_excerpt
 from .network import Network, PaperNetwork
 
 BATCH = 128
