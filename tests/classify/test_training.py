@@ -10,11 +10,11 @@ from gnuradio.rfsei.errors import RfseiError
 
 @pytest.fixture(scope="module")
 def examples():
-    return generate(("lte_dl", "ble"), scenes=40, seed=1)
+    return generate(("lte_dl", "ble"), scenes=80, seed=1)
 
 
 def test_a_tiny_model_gets_three_quarters_of_fresh_signals_right(examples, rng, tmp_path):
-    trained = train(examples, epochs=8)
+    trained = train(examples, epochs=16)
     (tmp_path / "tiny.onnx").write_bytes(trained.model)
     cnn = StandardsCnn(tmp_path / "tiny.onnx")
     assert (cnn.classes, cnn.threshold) == (("lte_dl", "ble"), trained.threshold)
