@@ -1,5 +1,6 @@
 """The `rfsei` command. Each command imports what it needs when it runs, so that the others start quickly."""
 
+import gc
 import os
 import sys
 from importlib import import_module
@@ -54,6 +55,7 @@ def main() -> None:
     # A scan's own threads fill the cores, and those of a BLAS library would only spin against them.
     if "train" not in sys.argv[1:2]:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
+    gc.set_threshold(20_000)  # records come by the thousand, and are in no cycles
     try:
         app(prog_name="rfsei")
     except RfseiError as error:

@@ -1,5 +1,6 @@
 """Runs of bytes, read a part at a time. A memory map would count against the process as it is read."""
 
+import os
 import stat
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ from numpy.typing import NDArray
 from .faults import InputError
 
 Bytes = NDArray[np.uint8]
+
+READS_AHEAD = 8
 
 
 class Stored(Protocol):
@@ -33,6 +36,10 @@ class FilePart:
     def read(self, start: int, count: int) -> Bytes:
         raw = np.empty(count, np.uint8)
         with self.path.open("rb") as file:
+            # Opening the file anew defeats the system's own reading ahead.
+            os.posix_fadvise(
+                file.fileno(), self.offset + start + READS_AHEAD * count, count or 1, os.POSIX_FADV_WILLNEED
+            )
             file.seek(self.offset + start)
             if file.readinto(raw.data) < count:
                 raise InputError("ends sooner than it did when opened, or than its header says. Copy it again.")

@@ -59,7 +59,7 @@ class Looks:
 
     def acknowledge(self, receipt: Receipt) -> bool:
         """Take in what an excerpt proved, and say whether to believe it: a retry may follow first."""
-        self._proved.append(receipt.beacons)
+        self._proved.append(tuple(beacon for beacon in receipt.beacons if _is_own(beacon, receipt)))
         if receipt.packets:  # they account for the band, and any more will come as bursts
             self._pause = self._search_pause
         if not receipt.cells and (receipt.promising or self._has_cells) and self._retries:
@@ -76,3 +76,9 @@ class Looks:
 
     def _look(self, position: int, beacons: tuple[Beacon, ...]) -> Look:
         return Look(beacons if position < self._searched + self._search_pause else ())
+
+
+def _is_own(beacon: Beacon, receipt: Receipt) -> bool:
+    """The whole band also proves the cells that have tracks of their own, which check them."""
+    offset_hz = beacon[1]
+    return offset_hz is None or any(cell.low_hz <= offset_hz <= cell.high_hz for cell in receipt.cells)

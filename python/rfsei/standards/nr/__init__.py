@@ -4,7 +4,7 @@ from ..base import Standard
 from .cells import LABEL
 from .membership import is_more_of_carrier
 from .transmitter import draw
-from .verifier import applies, verify
+from .verifier import applies, verify, verify_at
 
 STANDARD = Standard(
     label=LABEL,
@@ -13,6 +13,7 @@ STANDARD = Standard(
     applies=applies,
     verify=verify,
     draw=draw,
+    verify_at=verify_at,
     shares_carrier_with=("lte_dl", "nbiot"),
     is_more_of_carrier=is_more_of_carrier,
 )

@@ -52,6 +52,14 @@ def verify(excerpt: Excerpt) -> Verdict:
     return Verdict.merge(verdicts)
 
 
+def verify_at(excerpt: Excerpt, offset_hz: float) -> Verdict:
+    """In a wide excerpt, first try the band that a block below 7 GHz takes."""
+    width_hz = ssb.WIDTH * SPACINGS_BY_RANGE[0][0]
+    if excerpt.bandwidth_hz > 2 * width_hz and (near := excerpt.verify_part(verify, offset_hz, width_hz)).findings:
+        return near
+    return verify(excerpt)
+
+
 class _Search:
     """The search at the spacings of one range. A frequency is settled once blocks have been read on it."""
 
