@@ -104,7 +104,7 @@ def test_frames_can_be_the_variable_and_alone_mean_nothing(rng):
     assert analyse(table)[0].cube.sum() == len(table)
     ruled = table.assign(rule=np.where(table.frames == 1, "frame", "sum"))
     assert analyse(ruled, "frames")[0].values == [*range(1, 13)]
-    with pytest.raises(RfseiError, match="mixes the rules"):
+    with pytest.raises(RfseiError, match="mixes rows whose rule is 'frame', 'sum', 'vote'"):
         analyse(pd.concat([ruled, ruled.assign(rule="vote")]), "frames")
 
 
