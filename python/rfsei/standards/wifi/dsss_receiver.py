@@ -167,6 +167,6 @@ def _finding(symbols: _Symbols, header_at: int, preamble: str, header: int) -> F
 def _levels(rows: Samples, values: Samples) -> tuple[float, float]:
     """Split the power into what a symbol and its two neighbours explain, and the rest."""
     causes, rows = np.array([values[:-2], values[1:-1], values[2:]]).T, rows[1:-1]
-    residue = rows - causes @ np.linalg.lstsq(causes, rows)[0]
+    residue = rows - causes @ np.linalg.lstsq(causes, rows, rcond=None)[0]
     noise = mean_power(residue) * len(rows) / (len(rows) - 3) * len(SYMBOL) / (len(SYMBOL) - 1)
     return max(mean_power(rows) - noise, 0.0), noise
