@@ -8,12 +8,11 @@ from typing import Any
 import numpy as np
 
 from ..arrays import Floats
-from ..errors import RfseiError
 from ..files import PathLike
 from ..record import UNKNOWN
 from ..standards.base import Excerpt
 from .architectures import Input
-from .inference import open_session
+from .inference import open_session, refusing_bad_model
 from .model import INPUT, OUTPUT, ModelCard, known_excerpt
 
 SHIPPED_MODEL = Path(__file__).with_name("standards.onnx")
@@ -25,17 +24,11 @@ class StandardsCnn:
 
     def __init__(self, path: PathLike | None = None) -> None:
         path = SHIPPED_MODEL if path is None else Path(path)
-        try:
+        with refusing_bad_model(path, "standards", "rfsei train standards"):
             self._session = open_session(path.read_bytes())
             card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map)
             _check_graph(self._session, card)
             _check_known_answer(logits(self._session, known_excerpt(), card.input), card)
-        except OSError as error:
-            raise RfseiError(f"{path}: cannot be read ({error.strerror}). Give the path of an ONNX model.") from error
-        except ValueError as error:
-            raise RfseiError(
-                f"{path}: is not a usable standards model: {error}. Make one with `rfsei train standards`."
-            ) from error
         self.classes = card.classes
         self.threshold = card.threshold
         self.arch = card.input.arch

@@ -1,6 +1,11 @@
 """ONNX Runtime, set up to share a few cores with a flowgraph."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
+
+from ..errors import RfseiError
+from ..files import PathLike
 
 FATAL_ONLY = 4
 
@@ -18,3 +23,14 @@ def open_session(model: bytes) -> Any:
         return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
     except Exception as error:  # its exceptions have no narrower base in common
         raise ValueError(f"ONNX Runtime cannot load it ({str(error).strip()})") from error
+
+
+@contextmanager
+def refusing_bad_model(path: PathLike, kind: str, command: str) -> Iterator[None]:
+    """Turn a failure to load a model into one message, which names the command that makes such a model."""
+    try:
+        yield
+    except OSError as error:
+        raise RfseiError(f"{path}: cannot be read ({error.strerror}). Give the path of an ONNX model.") from error
+    except ValueError as error:
+        raise RfseiError(f"{path}: is not a usable {kind} model: {error}. Make one with `{command}`.") from error

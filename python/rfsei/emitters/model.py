@@ -6,8 +6,8 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Floats, Samples
-from ..classify.inference import open_session
-from ..errors import RfseiError, SettingError, require_choice
+from ..classify.inference import open_session, refusing_bad_model
+from ..errors import SettingError, require_choice
 from ..files import PathLike
 from ..record import UNKNOWN
 from . import features
@@ -32,16 +32,10 @@ class EmitterModel:
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        try:
+        with refusing_bad_model(path, "emitter", "rfsei train emitters"):
             session = open_session(Path(path).read_bytes())
             model = cls(session, Card.from_metadata(session.get_modelmeta().custom_metadata_map))
             model._check_known_answer()
-        except OSError as error:
-            raise RfseiError(f"{path}: cannot be read ({error.strerror}). Give the path of an ONNX model.") from error
-        except ValueError as error:
-            raise RfseiError(
-                f"{path}: is not a usable emitter model: {error}. Make one with `rfsei train emitters`."
-            ) from error
         return model
 
     def with_card(self, card: Card) -> Self:
