@@ -107,3 +107,34 @@ def test_records_lag_the_stream_by_an_epoch_at_most_however_slow_the_worker(epoc
     scanner = Scanner(Sensor(SETTINGS), Spy(lambda signal: time.sleep(0.1 * (signal.kind == "burst"))))
     packets = np.cumsum([sum(record.label == "ble" for record in scanner.push(epoch)) for _ in range(6)])
     assert all(packets >= np.arange(1, 7) - 3)
+
+
+def after_a_gap(before, after, is_live=True, frequency_hz=1e9, gap_s=0.5):
+    """Return the offsets in MHz that are searched after a gap, and the labels of the records."""
+    spy = Spy()
+    scanner = Scanner(Sensor(SETTINGS), spy)
+    scanner.start_segment(Tuning(0, 1e9, 1.7e9, is_live))
+    assert [*scanner.push(before), *scanner.end_segment()]
+    spy.excerpts.clear()
+    scanner.start_segment(Tuning(len(before), frequency_hz, 1.7e9 + gap_s, is_live))
+    records = [record for record in (*scanner.push(after), *scanner.end_segment()) if record.state == "closed"]
+    assert all(record.sample_start >= len(before) for record in records)
+    searched = [round(signal.offset_hz / 1e6) for signal in spy.excerpts if signal.continues and not signal.beacons]
+    return searched, sorted(record.label for record in records)
+
+
+def test_after_a_live_gap_a_known_band_is_only_checked(epoch):
+    assert after_a_gap(epoch, epoch) == ([], ["ble", "lte_dl"])
+
+
+@pytest.mark.parametrize("change", [{"is_live": False}, {"frequency_hz": 2e9}, {"gap_s": 60}], ids=str)
+def test_a_recordings_gap_a_retune_or_a_long_gap_brings_a_new_search(epoch, change):
+    searched, labels = after_a_gap(epoch, epoch, **change)
+    assert (2 in searched, labels) == (True, ["ble", "lte_dl"])
+
+
+def test_a_cell_that_took_anothers_place_during_a_gap_is_found(epoch):
+    rng = np.random.default_rng(1)
+    narrow = draw_where(rng, "nbiot", 0.04)
+    _, labels = after_a_gap(epoch, render(rng, [Placed("nbiot", narrow, 2e6, 0, 23)], RATE, 0.04))
+    assert labels == ["nbiot"]

@@ -32,7 +32,7 @@ class Looks:
         self._pause = epoch if backs_off else self._search_pause
         self._retries = RETRIES
         self._searched = 0
-        self._has_cells = False
+        self._has_cells = self._follows_gap = False
         self._proved: deque[tuple[Beacon, ...]] = deque(maxlen=RETRIES + 1)  # a weak cell comes and goes
         self.latest = 0
         self.is_urgent = True
@@ -41,7 +41,9 @@ class Looks:
         """Return the look that must come before this epoch's bursts are judged, if any must."""
         if self.is_urgent:
             return Look()
-        return self._look(position, self._beacons()) if is_busy else None
+        if is_busy:
+            return self._look(position, self._beacons())
+        return self.check(position) if self._follows_gap and self._has_cells else None
 
     def routine(self, position: int) -> Look | None:
         if position < self.latest + (self._check_pause if self._has_cells else self._pause):
@@ -55,7 +57,13 @@ class Looks:
         if not look.beacons:
             self._searched = position
         self._pause = min(BACK_OFF * self._pause, self._search_pause)
-        self.latest, self.is_urgent = position, False
+        self.latest, self.is_urgent, self._follows_gap = position, False, False
+
+    def resume(self, shift: int) -> None:
+        """Go on after a gap, which has closed every record and moved all positions by `shift`."""
+        self.latest += shift
+        self._searched += shift
+        self._follows_gap = True
 
     def acknowledge(self, receipt: Receipt) -> bool:
         """Take in what an excerpt proved, and say whether to believe it: a retry may follow first."""

@@ -77,6 +77,7 @@ class Schedule:
         # Cells end last, so that they can still account for the other tracks.
         for track in sorted(ended + self.tracker.tracks * last, key=lambda track: bool(track.cells)):
             if track.announced:
+                track.announced = False
                 yield Request(track.signal_id, track.kind, track.latest, None)
 
     def _urgent_excerpts(self, epoch: Epoch, last: bool) -> Iterator[Request | Wait]:
@@ -114,6 +115,8 @@ class Schedule:
     def _excerpt(self, track: Track, look: Look, epoch: Epoch, last: bool) -> Request:
         overlap = round(LONGEST_PACKET_S * self._settings.sample_rate) * track.busy
         start = min(epoch.start - overlap, epoch.stop - self._settings.epoch_samples)
+        if look.deadline and not track.announced:  # it was spared its first search, so nothing is known to be older
+            track.latest = replace(track.latest, start=start)
         excerpt = replace(track.latest, start=start if track.announced else track.latest.start, stop=epoch.stop)
         track.looks.sent(look, epoch.stop)
         track.announced, track.deadline = True, look.deadline

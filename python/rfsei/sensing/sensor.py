@@ -57,7 +57,8 @@ class Sensor:
         self._history = _history(settings)
         self._clipping = WorstClipping()
         self._steps: Iterator[Cut | None] | None = None
-        self.start_segment(Tuning())
+        self._tuning = Tuning()
+        self._begin(settings)
 
     @property
     def position(self) -> int:
@@ -83,11 +84,15 @@ class Sensor:
     def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None:
         """Begin an unbroken run of samples at one frequency. The one before has ended, and is not `waiting`."""
         self._finish_cuts(before=self.position + 1)
+        tracker, end = self._schedule.tracker, self._tuning.moved_to(self.position, self.settings.sample_rate)
+        gap = end.gap_before(tuning, self.settings.sample_rate)
         if settings and settings != self.settings:
             self.settings, self._history = settings, _history(settings)
         self._tuning = tuning
         self._history.restart(tuning.position)
         self._begin(self.settings)
+        if gap is not None and not self._owed:
+            self._schedule.tracker.resume(tracker, tuning.position - gap - end.position)
 
     def push(self, samples: Samples) -> int:
         """Take samples, at most to the end of an epoch and none while `waiting`, and return how many."""

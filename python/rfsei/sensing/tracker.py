@@ -25,13 +25,21 @@ class Track:
     lowest: float
     highest: float
     looks: Looks
-    announced: bool = False
+    announced: bool = False  # an excerpt has been sent, and its end has not
     present: bool = True  # in the latest epoch
     cells: tuple[Footprint, ...] = ()
     packets: tuple[Footprint, ...] | None = None  # in the latest excerpt, until they are compared with its bursts
     bursts: list[Detection] = field(default_factory=list)  # that were found while that excerpt was taken
     deadline: int | None = None  # of a routine excerpt whose receipt has not been waited for
     busy: bool = False  # it carries packets that do not show as bursts, so all of it must be sent
+
+    def is_usual(self, level: float) -> bool:
+        return self.lowest / LEVEL_JUMP <= level <= self.highest * LEVEL_JUMP
+
+    def goes_on_as(self, later: "Track") -> bool:
+        needs_search = self.kind == "carrier" and not (self.cells or self.busy)  # for its record's guess and stage
+        is_alike = self.kind == later.kind and self.latest.could_become(later.latest) and self.is_usual(later.lowest)
+        return is_alike and not needs_search
 
 
 class Tracker:
@@ -42,6 +50,7 @@ class Tracker:
         self._ids = ids
         self._bands: list[Track] = []
         self._whole: list[Track] = []
+        self._before_gap: list[Track] = []
 
     @property
     def tracks(self) -> list[Track]:
@@ -50,6 +59,13 @@ class Tracker:
     @property
     def cells(self) -> list[Footprint]:
         return [cell for track in self.tracks for cell in track.cells]
+
+    def resume(self, earlier: "Tracker", shift: int) -> None:
+        """Spare the first epoch's bands a search if they look as they did before a gap, as `Looks.resume` says."""
+        if earlier._settings == self._settings:
+            self._before_gap = earlier._before_gap + earlier._whole + earlier._bands
+            for track in self._before_gap:
+                track.looks.resume(shift)
 
     def update(self, bands: Bands) -> list[Track]:
         """Take in an epoch's bands, and return the tracks that have ended."""
@@ -60,6 +76,7 @@ class Tracker:
         self._bands = [track for track in self._bands if track not in ended]
         self._open_new("carrier", bands.carriers)
         self._open_new("probe", bands.activity)
+        self._before_gap = []
         return ended
 
     def needs_looks(self, track: Track) -> bool:
@@ -74,7 +91,7 @@ class Tracker:
     def acknowledge(self, receipt: Receipt) -> None:
         """Take in what an excerpt proved."""
         for track in self.tracks:
-            if track.signal_id == receipt.signal_id:
+            if track.signal_id == receipt.signal_id and track.announced:
                 track.packets = receipt.packets
                 if track.looks.acknowledge(receipt):
                     track.cells = receipt.cells
@@ -86,7 +103,12 @@ class Tracker:
     def _open(self, kind: Kind, band: Detection) -> Track:
         # The whole band costs most to search, and anything new in it raises its level or gets a track of its own.
         looks, level = Looks(self._settings, backs_off=bool(self._whole)), band.level + band.noise
-        return Track(next(self._ids), kind, band, level, level, looks)
+        track = Track(next(self._ids), kind, band, level, level, looks)
+        if known := next((earlier for earlier in self._before_gap if earlier.goes_on_as(track)), None):
+            self._before_gap.remove(known)
+            track.looks, track.busy = known.looks, known.busy
+            track.lowest, track.highest = min(known.lowest, level), max(known.highest, level)
+        return track
 
     def _open_new(self, kind: Kind, found: list[Detection]) -> None:
         tracked = np.zeros(self._settings.fft_size, bool)
@@ -115,7 +137,7 @@ class Tracker:
 
     def _extend(self, track: Track, band: Detection) -> None:
         level, start = band.level + band.noise, track.latest.start
-        if not track.lowest / LEVEL_JUMP <= level <= track.highest * LEVEL_JUMP:
+        if not track.is_usual(level):
             track.looks.is_urgent = True
             if track.kind == "probe" and not track.cells:
                 start = band.start  # whatever is proved next was not there before
