@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -79,8 +79,7 @@ class Signal:
         return Excerpt(unit_power(self.samples), self.sample_rate, self.bandwidth_hz, self.frequency_hz)
 
 
-@dataclass(frozen=True)
-class Footprint:
+class Footprint(NamedTuple):
     """The time, band and power density of something proved."""
 
     sample_start: int

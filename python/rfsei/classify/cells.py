@@ -50,7 +50,7 @@ class _Cell:
     @property
     def footprints(self) -> list[Footprint]:
         whole = Footprint.of(self.record)
-        return [replace(whole, low_hz=low_hz, high_hz=high_hz) for low_hz, high_hz in self.bands]
+        return [whole._replace(low_hz=low_hz, high_hz=high_hz) for low_hz, high_hz in self.bands]
 
     def widen(self, signal: Signal) -> None:
         low_hz, high_hz = signal.band_hz

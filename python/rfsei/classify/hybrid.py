@@ -61,7 +61,7 @@ class Analyser:
             findings = _unproved(self._cnn.decide(scores), signal, excerpt, power)
             return Analysis(signal, Verdict(findings), scores, sample_power=power)
         order = sorted(self._labels, key=lambda label: -scores.get(label, 0.0)) if scores else list(self._labels)
-        verdict = self._verify_again(excerpt, signal) if signal.beacons else self._verify(excerpt, order, signal)
+        verdict = self._verify_again(excerpt, signal) if signal.beacons else self._verify(excerpt, order, signal, power)
         # The samples reach beyond the signal's band, where a cell is a neighbour with a track of its own.
         own = [found for found in verdict.findings if found.identity is None or _overlaps(found, signal)]
         return Analysis(signal, altered(verdict, findings=own), scores, verified=True, sample_power=power)
@@ -79,7 +79,7 @@ class Analyser:
                 verdicts.append(known.verify(excerpt))
         return Verdict.merge(verdicts)
 
-    def _verify(self, excerpt: Excerpt, order: list[str], signal: Signal) -> Verdict:
+    def _verify(self, excerpt: Excerpt, order: list[str], signal: Signal, power: float) -> Verdict:
         candidates = [
             candidate
             for candidate in map(self._standards.__getitem__, order)
@@ -101,12 +101,12 @@ class Analyser:
             if any(part.findings for part in more):
                 labels = {finding.label for finding in verdict.findings}
                 sharers = {sharer for label in labels for sharer in self._standards[label].shares_carrier_with}
-                gaps = _gaps(verdict.findings, signal)
+                gaps = _gaps(verdict.findings, signal, power)
         return verdict
 
 
-def _gaps(findings: Sequence[Finding], signal: Signal) -> list[tuple[float, float]] | None:
-    if not is_explained(findings, signal):
+def _gaps(findings: Sequence[Finding], signal: Signal, sample_power: float) -> list[tuple[float, float]] | None:
+    if not is_explained(findings, signal, sample_power):
         return None
     free = [] if signal.is_whole_band else free_bands(findings, signal.bandwidth_hz)
     return [(low_hz, high_hz) for low_hz, high_hz in free if high_hz - low_hz >= NARROWEST_NEIGHBOUR_HZ]
@@ -165,12 +165,12 @@ def free_bands(findings: Sequence[Finding], bandwidth_hz: float) -> list[tuple[f
     return free
 
 
-def is_explained(findings: Sequence[Finding], signal: Signal) -> bool:
+def is_explained(findings: Sequence[Finding], signal: Signal, sample_power: float) -> bool:
     """Say whether what was proved leaves no room in the signal for anything else."""
     duration_s = min(signal.sample_count / signal.input_rate, len(signal.samples) / signal.sample_rate)
     # A short burst's span and width are known only roughly, but its energy is known well.
     if signal.kind in BRIEF_KINDS:
-        energy = sum(finding.power * finding.duration_s for finding in findings) * mean_power(signal.samples)
+        energy = sum(finding.power * finding.duration_s for finding in findings) * sample_power
         if energy >= EXPLAINED_ENERGY * from_db(signal.power_dbfs) * duration_s:
             return True
     free_hz = sum(high - low for low, high in free_bands(findings, signal.bandwidth_hz))

@@ -50,12 +50,11 @@ class Ledger:
             records.append(record)
             if record.state == "closed":
                 self._recent.add(record, direction)
-        records += self._unknowns(unknown, findings, signal)
+        records += self._unknowns(unknown, findings, analysis)
+        if signal.kind in BRIEF_KINDS:  # only tracks need the rest
+            return records, Receipt(signal.signal_id)
+        own_cells, footprints = self._cells.of_track(signal.signal_id), tuple(map(Footprint.of, packets))
         promising = not findings and verdict.stage > Stage.NO_SYNC
-        footprints = (
-            tuple(map(Footprint.of, packets)) if signal.kind not in BRIEF_KINDS else ()
-        )  # only tracks need them
-        own_cells = self._cells.of_track(signal.signal_id)
         return records, Receipt(signal.signal_id, own_cells, footprints, promising, _beacons(proved))
 
     def _new_packets(self, packets: list[Record], signal: Signal) -> list[Record]:
@@ -72,14 +71,15 @@ class Ledger:
         new.sort(key=lambda packet: packet.sample_start)
         return [altered(packet, signal_id=next(self._ids)) for packet in new]
 
-    def _unknowns(self, unknown: Record, findings: list[Finding], signal: Signal) -> list[Record]:
+    def _unknowns(self, unknown: Record, findings: list[Finding], analysis: Analysis) -> list[Record]:
         """Report what nothing proved accounts for. A carrier is announced once it has stayed unknown twice."""
+        signal = analysis.signal
         held, excerpt = self._unknown.pop(signal.signal_id, (None, signal))
         announced = held is not None and held.state == "open"
         current = held
         if len(signal.samples):
             excerpt = signal
-            current = _remainder(unknown, findings, signal) if signal.kind in REPORTED_KINDS else None
+            current = _remainder(unknown, findings, analysis) if signal.kind in REPORTED_KINDS else None
         if current is None or (announced and self._is_accounted_for(current, signal)):
             return [replace(held, state="closed")] if held and announced else []
 
@@ -124,11 +124,11 @@ def _has_drifted(known: Record, signal: Signal) -> bool:
     return abs(signal.offset_hz - known.offset_hz) > known.bandwidth_hz / 2 + signal.bandwidth_hz / 4
 
 
-def _remainder(unknown: Record, findings: list[Finding], signal: Signal) -> Record | None:
+def _remainder(unknown: Record, findings: list[Finding], analysis: Analysis) -> Record | None:
     """Return the signal less what was proved in it: the widest band beside its cells, or all of it, or nothing."""
-    cells = [finding for finding in findings if finding.identity is not None]
+    signal, cells = analysis.signal, [finding for finding in findings if finding.identity is not None]
     if not cells:
-        return None if findings and is_explained(findings, signal) else unknown
+        return None if findings and is_explained(findings, signal, analysis.sample_power) else unknown
     if any(not cell.proof or standard(cell.label).is_more_of_carrier for cell in cells):
         return None
     gaps = free_bands(cells, signal.bandwidth_hz)

@@ -30,10 +30,8 @@ class RecentProofs:
     def add(self, record: Record, direction: int | None = None) -> None:
         scale = record.sample_count.bit_length()
         proofs = self._proofs.setdefault(scale, [])
-        place = Footprint.of(record)
-        edges = place.sample_start, place.sample_stop, place.low_hz, place.high_hz
         origin = (-1, "") if direction is None else (direction, str(record.evidence))
-        insort(proofs, _Proof(*edges, place.density, record.label, *origin))
+        insort(proofs, _Proof(*Footprint.of(record), record.label, *origin))
         oldest = record.sample_start - (1 << scale) - REMEMBERED_S * record.sample_count / record.duration_s
         if proofs[len(proofs) // 8].start < oldest:
             del proofs[: bisect_left(proofs, (oldest,))]

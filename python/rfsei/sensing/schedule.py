@@ -39,8 +39,9 @@ class Wait:
 
 
 class Schedule:
-    def __init__(self, settings: DetectorSettings, ids: Iterator[int]) -> None:
+    def __init__(self, settings: DetectorSettings, ids: Iterator[int], is_live: bool = False) -> None:
         self._settings = settings
+        self._is_live = is_live
         self._ids = ids
         self.tracker = Tracker(settings, ids)
         self._background: Background | None = None
@@ -92,13 +93,9 @@ class Schedule:
 
     def _urgent_look(self, track: Track, position: int, last: bool) -> Look | None:
         look = track.looks.urgent(position, track.busy)
-        # At the end of a stream, make sure of any cell that was last proved a while ago.
-        if (
-            not look
-            and last
-            and track.cells
-            and position - track.looks.latest > BACK_OFF * self._settings.epoch_samples
-        ):
+        # At a recording's end, make sure of any cell that was last proved a while ago. A live stream has no time to.
+        is_stale = track.cells and position - track.looks.latest > BACK_OFF * self._settings.epoch_samples
+        if not look and last and is_stale and not self._is_live:
             look = track.looks.check(position)
         return look if look and self.tracker.needs_looks(track) else None
 

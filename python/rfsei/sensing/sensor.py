@@ -145,7 +145,7 @@ class Sensor:
 
     def _begin(self, settings: DetectorSettings) -> None:
         self._spectrogram = Spectrogram(settings, self._tuning.position)
-        self._schedule = Schedule(settings, self._ids)
+        self._schedule = Schedule(settings, self._ids, self._tuning.is_live)
         self._isolator = Isolator(self._history, settings, self._clipping)
 
     def _send_epoch(self, last: bool) -> Iterator[Cut | None]:
