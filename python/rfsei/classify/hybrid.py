@@ -96,7 +96,7 @@ class Analyser:
             if shares or gaps is None:
                 more = [candidate.verify(excerpt)]
             else:
-                more = [_verify_part(candidate, excerpt, *gap) for gap in gaps]
+                more = [_verify_part(candidate, altered(excerpt, share=1 / len(gaps)), *gap) for gap in gaps]
             verdict = Verdict.merge([verdict, *more])
             if any(part.findings for part in more):
                 labels = {finding.label for finding in verdict.findings}

@@ -43,6 +43,7 @@ class Excerpt:
     sample_rate: float
     bandwidth_hz: float
     frequency_hz: float | None = None  # the radio frequency of 0 Hz, where the recording states one
+    share: float = 1.0  # of its signal's chance of a false proof, which the parts that are searched divide among them
 
     @property
     def duration_s(self) -> float:
@@ -66,7 +67,8 @@ class Excerpt:
         rate = self.sample_rate / 2 ** max(int(math.log2(self.sample_rate / (2 * bandwidth_hz))), 0)
         samples = resample(during, self.sample_rate, rate, offset_hz, 1.5 * bandwidth_hz)
         frequency_hz = None if self.frequency_hz is None else self.frequency_hz + offset_hz
-        verdict, power = verify(Excerpt(unit_power(samples), rate, bandwidth_hz, frequency_hz)), mean_power(samples)
+        part = Excerpt(unit_power(samples), rate, bandwidth_hz, frequency_hz, self.share)
+        verdict, power = verify(part), mean_power(samples)
 
         def moved(found: Finding) -> Finding:
             later_s = found.start_s + first / self.sample_rate
