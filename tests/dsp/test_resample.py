@@ -34,3 +34,16 @@ def test_shift_does_not_drift():
 
 def test_no_samples_give_no_samples():
     assert len(resample(np.zeros(0, np.complex64), 2e6, 1e6)) == 0
+
+
+@pytest.mark.parametrize(("rate", "new_rate"), [(61.44e6, 1.92e6), (56e6, 0.24e6)])
+def test_nothing_aliases_into_a_steeply_decimated_band(rate, new_rate):
+    for tone_hz in np.linspace(new_rate, rate / 2, 157):
+        assert mean_power(resample(tone(tone_hz, rate, 80_000), rate, new_rate)[100:-100]) < 2e-8
+
+
+@pytest.mark.parametrize(("rate", "new_rate"), RATES)
+def test_an_offset_is_taken_off_up_to_both_ends(rate, new_rate):
+    samples, offset_hz = tone(0.1 * new_rate, rate, 10_007), 0.013 * new_rate
+    out = resample(samples + (3 - 2j), rate, new_rate, offset_hz, dc=3 - 2j)
+    np.testing.assert_allclose(out, resample(samples, rate, new_rate, offset_hz), atol=1e-5)

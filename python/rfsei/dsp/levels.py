@@ -15,9 +15,9 @@ def mean_power(samples: Samples) -> float:
     return kernels.energy(samples) / max(samples.size, 1)
 
 
-def unit_power(samples: Samples) -> Samples:
-    """Scale to a mean power of 1, in single precision. Silence stays silence."""
-    return (samples * (mean_power(samples) or 1.0) ** -0.5).astype(np.complex64, copy=False)
+def unit_power(samples: Samples, power: float | None = None) -> Samples:
+    """Scale to a mean power of 1, in single precision. Silence stays silence. Give the mean `power` if it is known."""
+    return (samples * (power or mean_power(samples) or 1.0) ** -0.5).astype(np.complex64, copy=False)
 
 
 def to_db(power: float) -> float:

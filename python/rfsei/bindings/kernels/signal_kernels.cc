@@ -39,42 +39,18 @@ const binding bind_correlator([](py::module_& module) {
 });
 
 const binding bind_resampler([](py::module_& module) {
-    module.def("resample",
-               [](const array<sample>& samples,
-                  size_t block_in,
-                  const array<float>& gains,
-                  double frequency,
-                  size_t out_count) {
-                   array<sample> out(out_count);
-                   const size_t count = samples.size();
-                   const std::vector<float> filter(gains.data(), gains.data() + gains.size());
-                   without_gil(count + out_count, [&] {
-                       resample(samples.data(),
-                                count,
-                                block_in,
-                                filter,
-                                frequency,
-                                out.mutable_data(),
-                                out_count);
-                   });
-                   return out;
-               });
-    module.def(
-        "interpolate",
-        [](const array<sample>& samples, const array<float>& taps, double step, size_t out_count) {
-            array<sample> out(out_count);
-            const size_t count = samples.size(), phases = taps.size() / interpolation_taps;
-            without_gil(out_count, [&] {
-                interpolate(samples.data(),
-                            count,
-                            taps.data(),
-                            phases,
-                            step,
-                            out.mutable_data(),
-                            out_count);
-            });
-            return out;
-        });
+    module.attr("WIDEST_PASSBAND") = resampler::widest_passband;
+    py::class_<resampler>(module, "Resampler")
+        .def(py::init<double, double, double>())
+        .def("apply",
+             [](const resampler& self, const array<sample>& samples, double offset_hz, sample dc) {
+                 const size_t count = samples.size();
+                 array<sample> out(self.length(count));
+                 sample* written = out.mutable_data();
+                 without_gil(count + out.size(),
+                             [&] { self.write(samples.data(), count, offset_hz, dc, written); });
+                 return out;
+             });
     module.def("rotate", [](const array<sample>& samples, double frequency) {
         const size_t count = samples.size();
         array<sample> out(count);
