@@ -22,6 +22,17 @@ def writing_errors(path: PathLike) -> Iterator[None]:
         ) from error
 
 
+def exists_error(path: PathLike) -> RfseiError:
+    return RfseiError(
+        f"{path}: already exists. Choose another name, or replace it with --force (in Python, overwrite=True)."
+    )
+
+
+def make_folder(path: PathLike) -> None:
+    with writing_errors(path):
+        Path(path).mkdir(parents=True, exist_ok=True)
+
+
 def check_writable(path: PathLike, *, overwrite: bool = True) -> None:
     """Raise now, before any long work, what `atomic_path` would raise after it."""
     with writing_errors(path):
@@ -62,7 +73,7 @@ def _checked_target(path: PathLike, overwrite: bool) -> Path:
     if not target.is_file():
         raise RfseiError(f"{path}: is not a regular file. Give the name of a file to write.")
     if not overwrite:
-        raise RfseiError(f"{path}: already exists. Choose another name, or remove it first.")
+        raise exists_error(path)
     # Renaming would get round the file's own protection, which its owner set for a reason.
     if not os.access(target, os.W_OK) or not target.stat().st_mode & 0o222:
         raise RfseiError(f"{path}: is read-only. Make it writable, or work on a copy.")

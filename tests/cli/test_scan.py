@@ -10,7 +10,7 @@ from input_forms import ACCEPTED, REFUSED, RETUNE_HZ, Scene, arguments
 from matplotlib.image import imread
 from scenes import add_band
 
-from gnuradio.rfsei.cli.options import hertz
+from gnuradio.rfsei.cli.options import hertz, seconds
 from gnuradio.rfsei.recordings import write_recording
 from gnuradio.rfsei.simulate.demo import Placed, draw_where, render
 
@@ -156,6 +156,21 @@ def test_a_bad_option_is_named(rfsei, clean, options, word):
 @pytest.mark.parametrize("text", ["2400000", "2.4e6", "2.4M", " 2.4 MHz", "2400k", "2.4MS/s", "2.4msps", "0.0024G"])
 def test_rates_as_people_type_them(text):
     assert hertz(text) == 2_400_000
+
+
+@pytest.mark.parametrize("text", ["5400", "5.4e3", "5400 s", "90min", "90m", " 1.5H", "5_400_000ms", 5400.0])
+def test_times_as_people_type_them(text):
+    assert seconds(text) == 5400
+
+
+@pytest.mark.parametrize("exists", [True, False])
+def test_a_name_cannot_command_the_terminal(rfsei, tmp_path, exists):
+    path = tmp_path / "a\x1b[2Jb.cu8"
+    if exists:
+        path.write_bytes(b"\x80" * 3)
+    outcome = rfsei("scan", path, "--rate", "1M")
+    assert "\x1b" not in outcome.out + outcome.err
+    assert "a\\x1b[2Jb.cu8" in outcome.err
 
 
 def test_progress_goes_to_a_terminal_and_records_stay_clean(clean):

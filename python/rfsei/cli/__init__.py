@@ -1,14 +1,17 @@
-"""The `rfsei` command. Each command imports what it needs when it runs, so that the others start quickly."""
+"""The `rfsei` command. Only the command that is named is loaded, and it imports what it needs when it runs."""
 
 import gc
 import os
+import re
 import sys
+from collections.abc import Sequence
 from importlib import import_module
 from typing import Annotated
 
 import typer
 
 from .. import __version__
+from ..display.text import printable
 from ..errors import RfseiError
 from ..extras import missing_extra
 
@@ -21,21 +24,21 @@ COMMANDS = (
 GROUPS = {"simulate": "Write simulated signals as labelled SigMF.", "train": "Train a model."}
 
 
-def _application() -> typer.Typer:
+def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
     root = typer.Typer(
         no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None
     )
     groups = {name: typer.Typer(help=summary, no_args_is_help=True) for name, summary in GROUPS.items()}
-    for command in COMMANDS:
+    for command in commands:
         group, _, name = command.rpartition(" ")
-        function = command.replace(" ", "_")
-        groups.get(group, root).command(name)(getattr(import_module(f".{function}", __name__), function))
-    for name, commands in groups.items():
-        root.add_typer(commands, name=name)
+        module = command.replace(" ", "_")
+        function = getattr(import_module(f".{module}", __name__), module)
+        first_sentence = re.split(r"\.\s", function.__doc__)[0].removesuffix(".")  # Typer would cut it short
+        groups.get(group, root).command(name, short_help=f"{first_sentence}.")(function)
+    for name, members in groups.items():
+        root.add_typer(members, name=name)
+    root.callback()(_options)
     return root
-
-
-app = _application()
 
 
 def _print_version(asked: bool) -> None:
@@ -44,7 +47,6 @@ def _print_version(asked: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
 def _options(
     version: Annotated[bool, typer.Option("--version", callback=_print_version, help="Print the version.")] = False,
 ) -> None:
@@ -56,12 +58,19 @@ def main() -> None:
     if "train" not in sys.argv[1:2]:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # records come by the thousand, and are in no cycles
+    named = [command for command in COMMANDS if command in (" ".join(sys.argv[1:2]), " ".join(sys.argv[1:3]))]
     try:
-        app(prog_name="rfsei")
+        application(named or COMMANDS)(prog_name="rfsei")
     except RfseiError as error:
-        sys.exit(f"rfsei: {error}")
+        sys.exit("rfsei: " + "\n".join(map(printable, str(error).split("\n"))))
     except ModuleNotFoundError as error:
         sys.exit(f"rfsei: {missing_extra(error)}")
     except OSError as error:  # files have their own messages, so this is standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
         sys.exit(f"rfsei: cannot write the results: {error.strerror or error}")
+
+
+def __getattr__(name: str) -> typer.Typer:
+    if name != "app":
+        raise AttributeError(name)
+    return application()

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
-from .array_options import Array, CalibrationFile, StatedFormat, StatedFrequency, StatedRate
+from . import options
+from .array_options import Array, CalibrationFile
 from .job_options import Jobs, Scheduler
-from .options import FalseAlarmRate, FftSize, ModeChoice, StandardsModel, Top
 
 if TYPE_CHECKING:
     from ..recordings import Recording
@@ -18,24 +18,24 @@ if TYPE_CHECKING:
 
 def scan(
     recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="SigMF, WAV or raw files.")],
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON record per line, not a table.")] = False,
+    as_json: options.AsJson = False,
     annotate: Annotated[bool, typer.Option("--annotate", help="Add the records to the SigMF metadata.")] = False,
-    plot: Annotated[Path | None, typer.Option(metavar="FILE", help="Draw a spectrogram with labelled boxes.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the picture if it exists.")] = False,
-    rate: StatedRate = None,
-    sample_format: StatedFormat = None,
-    frequency: StatedFrequency = None,
-    channel: Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")] = None,
+    plot: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Draw a spectrogram with labelled boxes: PNG, JPEG, PDF or SVG.")
+    ] = None,
+    force: options.Force = False,
+    rate: options.StatedRate = None,
+    sample_format: options.StatedFormat = None,
+    frequency: options.StatedFrequency = None,
+    channel: options.FileChannel = None,
     array: Array = None,
     calibration: CalibrationFile = None,
-    emitters: Annotated[
-        Path | None, typer.Option(metavar="MODEL", help="Name each signal's radio, by `rfsei train emitters`.")
-    ] = None,
-    mode: ModeChoice = Mode.HYBRID,
-    top: Top = None,
-    model: StandardsModel = None,
-    false_alarm_rate: FalseAlarmRate = FALSE_ALARM_RATE,
-    fft_size: FftSize = FFT_SIZE,
+    emitters: options.Emitters = None,
+    mode: options.ModeChoice = Mode.HYBRID,
+    top: options.Top = None,
+    model: options.StandardsModel = None,
+    false_alarm_rate: options.FalseAlarmRate = FALSE_ALARM_RATE,
+    fft_size: options.FftSize = FFT_SIZE,
     jobs: Jobs = None,
     scheduler: Scheduler = None,
 ) -> None:

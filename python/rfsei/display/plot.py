@@ -1,6 +1,5 @@
 """A spectrogram with a labelled box around each record."""
 
-import itertools
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
@@ -16,17 +15,17 @@ from ..errors import RfseiError
 from ..files import atomic_path, check_writable
 from ..record import UNKNOWN, Record
 from ..recordings import Recording
-from ..standards import PACKAGES
 from .bearings import draw_bearings
-from .text import bearing, name_of
+from .colours import PALETTE as PALETTE
+from .colours import UNKNOWN_COLOUR as UNKNOWN_COLOUR
+from .colours import label_colours
+from .text import bearing, name_of, printable
 
 COLUMNS = 1200
 FRAMES_PER_COLUMN = 16  # spread over a column's time, so that a long recording takes no longer to draw
 MOST_PANELS = 12
 MOST_CAPTIONS = 60
 LEGEND_COLUMNS = 8  # and half as many beside a dial
-PALETTE = ("#4fc3f7", "#ffb300", "#69f0ae", "#ff80ab", "#b388ff", "#eeff41", "#ff6e40")
-UNKNOWN_COLOUR = "#ff5252"
 
 
 def check_plottable(path: Path, panels: int, overwrite: bool) -> None:
@@ -34,15 +33,12 @@ def check_plottable(path: Path, panels: int, overwrite: bool) -> None:
         raise RfseiError(f"{path}: is not a kind of picture that can be written. End it in .png, .jpg, .pdf or .svg.")
     if panels > MOST_PANELS:
         raise RfseiError(f"{path}: one picture holds at most {MOST_PANELS} recordings. Scan fewer at a time.")
-    if path.exists() and not overwrite:
-        raise RfseiError(f"{path}: already exists. Choose another name, or add --force to replace it.")
-    check_writable(path)
+    check_writable(path, overwrite=overwrite)
 
 
 def plot(path: Path, scans: Sequence[tuple[Recording, Sequence[Record]]], overwrite: bool = False) -> None:
     figure = Figure((14, 7 * len(scans)), dpi=110, layout="constrained")
-    own = sorted({record.label for _, records in scans for record in records} - {*PACKAGES, UNKNOWN})
-    colours = dict(zip((*PACKAGES, *own), itertools.cycle(PALETTE))) | {UNKNOWN: UNKNOWN_COLOUR}
+    colours = label_colours(record.label for _, records in scans for record in records)
     panels = figure.add_gridspec(len(scans), 3)
     for row, (recording, records) in enumerate(scans):
         has_dial = any(record.azimuth_fit is not None for record in records)
@@ -85,7 +81,7 @@ def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: 
     tuned_hz = tunings.pop() if len(tunings) == 1 else None
     origin = "the tuned frequency" if tuned_hz is None else f"{tuned_hz / 1e6:.9g} MHz"
     axes.set(xlabel=f"Time ({time_unit})", ylabel=f"Offset from {origin} ({band_unit})")
-    axes.set_title(Path(recording.path).name, loc="left", parse_math=False)
+    axes.set_title(printable(Path(recording.path).name), loc="left", parse_math=False)
 
 
 def _legend(axes: Axes, records: Sequence[Record], colours: dict[str, str], columns: int) -> None:

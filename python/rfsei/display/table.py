@@ -9,7 +9,7 @@ from rich.table import Table
 from rich.text import Text
 
 from ..record import UNKNOWN, Record
-from .text import bearing, centre, details, name_of, scaled
+from .text import bearing, centre, details, name_of, printable, scaled
 
 LISTED = 30  # more records than this are grouped
 LISTED_UNKNOWN_GROUPS = 20
@@ -29,7 +29,7 @@ class _Row:
 
 class RecordTable:
     def __init__(self, title: str, sample_rate: float) -> None:
-        self._title, self._rate = title, sample_rate
+        self._title, self._rate = printable(title), sample_rate
         self._listed: list[_Row] = []
         self._groups: dict[Hashable, _Row] = {}
         self._count = 0

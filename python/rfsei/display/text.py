@@ -22,11 +22,13 @@ def scaled(value: float, unit: str, digits: int = 3, sign: str = "") -> str:
     return f"{rounded / scale:{sign}.{digits}g} {prefix}{unit}"
 
 
+def printable(text: str) -> str:
+    """A file or a model's class may be named anything, so what a terminal would obey is spelt out."""
+    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in text)
+
+
 def name_of(label: str) -> str:
-    """A model's own class may be named anything, so what a terminal would obey is spelt out."""
-    if label in PACKAGES:
-        return standard(label).name
-    return "".join(letter if letter.isprintable() else ascii(letter)[1:-1] for letter in label)
+    return standard(label).name if label in PACKAGES else printable(label)
 
 
 def centre(record: Record) -> str:

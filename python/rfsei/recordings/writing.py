@@ -157,6 +157,13 @@ def _as_stored(samples: Samples, channels: int = 1) -> Samples:
     return np.ascontiguousarray(samples, "<c8")
 
 
+def check_pair_writable(path: PathLike, overwrite: bool) -> None:
+    """Raise now, before any long work, what writing a pair of that name would raise."""
+    with about(path):
+        for file in pair_paths(Path(path)):
+            check_writable(file, overwrite=overwrite)
+
+
 def pair_paths(path: Path) -> tuple[Path, Path]:
     if path.is_dir() or path.name.endswith((keys.SIGMF_COLLECTION_EXT, *keys.SIGMF_ARCHIVE_EXTS)):
         raise InputError("is not a name for a SigMF pair. Give one that ends in .sigmf-meta, or has no suffix.")
