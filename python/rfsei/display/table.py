@@ -1,10 +1,13 @@
 """A table of records that stays short, and small in memory, however many there are."""
 
 import math
+import shutil
+import sys
 from collections.abc import Hashable
 from dataclasses import dataclass
 
 from rich import box
+from rich.console import Console
 from rich.table import Table
 from rich.text import Text
 
@@ -17,6 +20,13 @@ MOST_GROUPS = 5000
 SECTOR_DEG = 10
 UNCALIBRATED = "~ Not calibrated: right only if the channels are in phase."
 PER_PACKET = ("rate_mbps", "mcs", "length")
+NARROWEST = 100  # in a narrower terminal, lines wrap, so that no number is cut
+UNLIMITED_WIDTH = 200  # for a table that goes to a file or a pipe
+
+
+def console() -> Console:
+    """Standard output, wide enough for a table of records."""
+    return Console(width=max(shutil.get_terminal_size().columns, NARROWEST) if sys.stdout.isatty() else UNLIMITED_WIDTH)
 
 
 @dataclass
