@@ -11,4 +11,11 @@ endforeach()
 install(DIRECTORY ./ DESTINATION ${RFSEI_PACKAGE_INSTALL}
         PATTERN bindings EXCLUDE PATTERN __pycache__ EXCLUDE PATTERN CMakeLists.txt EXCLUDE)
 
+# Users cannot write to a system's folder, so each run would compile the sources again. pip does this step itself.
+if(NOT SKBUILD)
+    install(CODE "
+        get_filename_component(package \"${RFSEI_PACKAGE_INSTALL}\" ABSOLUTE BASE_DIR \"\${CMAKE_INSTALL_PREFIX}\")
+        execute_process(COMMAND \"${RFSEI_PYTHON}\" -m compileall -q -d \"\${package}\" \"\$ENV{DESTDIR}\${package}\")")
+endif()
+
 add_subdirectory(bindings)
