@@ -1,18 +1,11 @@
-"""The time and memory of `rfsei report` on a long log, beside those of only parsing it.
+"""A long log, written by formula.
 
-usage: ./run python benchmarks/survey/report.py [RECORDS] [survey|sparse|live] [FOLDER]
-
-The log is written by formula: a survey from 700 MHz to 6 GHz with cells, packets, periodic bursts, images, a spur and
-bursts at random frequencies. `sparse` has a record or two per dwell, and `live` has one per line. The baseline is
-`json.loads` on each line. Times are CPU times of whole processes.
+It is a survey from 700 MHz to 6 GHz with cells, packets, periodic bursts, images, a spur and bursts at random
+frequencies. Of its kinds, `survey` has all that, `sparse` has a record or two per dwell, and `live` one per line.
 """
 
 import itertools
 import json
-import os
-import subprocess
-import sys
-import tempfile
 from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path
@@ -23,9 +16,10 @@ from gnuradio.rfsei.record import Record, iso_time
 from gnuradio.rfsei.survey.log import Dwell, Start
 from gnuradio.rfsei.survey.plan import Step, plan_sweep
 
+from .cases import Size, kept
+
 RATE, VIEW_HZ, DWELL_S, RANGE_HZ, EPOCH = 56e6, 44.8e6, 0.12, (700e6, 6e9), 1.8e9
-DISTINCT_SWEEPS = 32  # which repeat with later times
-PARSE = "import json, sys\nfor line in open(sys.argv[1], encoding='utf-8'): json.loads(line)"
+DISTINCT_SWEEPS = 16  # which repeat with later times
 TIME = "TIME"
 
 
@@ -72,46 +66,29 @@ def air(rng: np.random.Generator, step: Step, is_sparse: bool) -> Iterator[Recor
         yield record(step, centre_hz, 10 ** rng.uniform(4, 6.5), start_s, 1e-4, stage="no sync")
 
 
-def write_log(path: Path, wanted: int, kind: str) -> None:
-    rng, texts = np.random.default_rng(0), []
+def dwells(seed: int, kind: str) -> Iterator[tuple[str, int]]:
+    """Yield the text of each dwell, and how many records it has."""
+    rng = np.random.default_rng(seed)
     for sweep in range(DISTINCT_SWEEPS):
         for index, step in enumerate(plan_sweep([RANGE_HZ], VIEW_HZ, (0, 6e9), sweep)):
             records = list(air(rng, step, kind == "sparse"))
             view = {"tuned_hz": step.tuned_hz, "sample_rate": RATE, "view_hz": VIEW_HZ, "range_hz": RANGE_HZ}
             dwell = Dwell(time=TIME, sweep=sweep, step=index, **view, status="ok", observed_s=DWELL_S, records=records)
-            lines = (
-                [one.to_json() for one in records]
-                if kind == "live"
-                else [json.dumps(dwell.to_dict(), separators=(",", ":"))]
-            )
-            texts.append(("\n".join(lines) + "\n", len(records)))
+            if kind == "live":
+                yield "".join(one.to_json() + "\n" for one in records), len(records)
+            else:
+                yield json.dumps(dwell.to_dict(), separators=(",", ":")) + "\n", len(records)
+
+
+@kept
+def survey_log(folder: Path, size: Size, kind: str) -> Path:
     radio = {"radio": "Simulated by formula", "sample_rate": RATE, "gain_db": 30.0, "antenna": None, "ppm": 0.0}
+    wanted, path = size.count, folder / "log.jsonl"
     with path.open("w") as log:
         if kind != "live":
             print(json.dumps(Start(time="", ranges_hz=[RANGE_HZ], dwell_s=DWELL_S, **radio).to_dict()), file=log)
-        for number, (text, count) in enumerate(itertools.cycle(texts)):
+        for number, (text, count) in enumerate(itertools.cycle(dwells(size.seed, kind))):
             log.write(text.replace(TIME, iso_time(datetime.fromtimestamp(EPOCH + number / 4, UTC))))
             if (wanted := wanted - count) <= 0:
-                return
-
-
-def measure(*command: str | Path) -> tuple[float, float]:
-    """Return the CPU seconds and the peak resident megabytes."""
-    _, status, usage = os.wait4(subprocess.Popen(command, stdout=subprocess.DEVNULL).pid, 0)
-    if status:
-        sys.exit(f"{command[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1024
-
-
-def main(records: str = "1e7", kind: str = "survey", folder: str | None = None) -> None:
-    with tempfile.TemporaryDirectory() as scratch:
-        log = Path(folder or scratch, "log.jsonl")
-        write_log(log, round(float(records)), kind)
-        parse_s, _ = measure(sys.executable, "-c", PARSE, log)
-        report_s, megabytes = measure("rfsei", "report", log, "--out", log.with_name("report"), "--force")
-        print(f"{float(records):,.0f} records, {kind}, {log.stat().st_size / 1e6:,.0f} MB: parsed in {parse_s:.1f} s")
-        print(f"reported in {report_s:.1f} s, which is {report_s / parse_s:.2f} times that, in {megabytes:.0f} MB")
-
-
-if __name__ == "__main__":
-    main(*sys.argv[1:])
+                break
+    return path

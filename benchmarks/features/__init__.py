@@ -1,0 +1,1 @@
+"""What `benchmarks/everything.py` times. Each feature's module has a list of `CASES`."""
