@@ -74,9 +74,9 @@ class Signal:
     def is_whole_band(self) -> bool:
         return self.bandwidth_hz >= self.input_rate
 
-    def excerpt(self) -> Excerpt:
-        """Return the samples as the CNN and the verifiers take them."""
-        return Excerpt(unit_power(self.samples), self.sample_rate, self.bandwidth_hz, self.frequency_hz)
+    def excerpt(self, power: float | None = None) -> Excerpt:
+        """Return the samples as the CNN and the verifiers take them. Give their mean power if it is known."""
+        return Excerpt(unit_power(self.samples, power), self.sample_rate, self.bandwidth_hz, self.frequency_hz)
 
 
 class Footprint(NamedTuple):

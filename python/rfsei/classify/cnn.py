@@ -5,18 +5,15 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import numpy as np
-
 from ..arrays import Floats
 from ..files import PathLike
 from ..record import UNKNOWN
 from ..standards.base import Excerpt
 from .architectures import Input
-from .inference import open_session, refusing_bad_model
+from .inference import check_known_answer, open_session, refusing_bad_model
 from .model import INPUT, OUTPUT, ModelCard, known_excerpt
 
 SHIPPED_MODEL = Path(__file__).with_name("standards.onnx")
-KNOWN_ANSWER_TOLERANCE = 0.02  # in logits; CPUs round differently
 
 
 class StandardsCnn:
@@ -28,7 +25,7 @@ class StandardsCnn:
             self._session = open_session(path.read_bytes())
             card = ModelCard.from_metadata(self._session.get_modelmeta().custom_metadata_map)
             _check_graph(self._session, card)
-            _check_known_answer(logits(self._session, known_excerpt(), card.input), card)
+            check_known_answer(logits(self._session, known_excerpt(), card.input), card.known_answer)
         self.classes = card.classes
         self.threshold = card.threshold
         self.arch = card.input.arch
@@ -63,9 +60,3 @@ def _check_graph(session: Any, card: ModelCard) -> None:
         if found != [(name, "tensor(float)", [size])] or (isinstance(batch := ports[0].shape[0], int) and batch != 1):
             has = ", ".join(f"{port.name} {port.shape}" for port in ports)
             raise ValueError(f"its graph has {has} where it needs {name} [batch, {size}] of floats")
-
-
-def _check_known_answer(answer: Floats, card: ModelCard) -> None:
-    expected = card.known_answer
-    if len(expected) != len(answer) or not np.allclose(answer, expected, rtol=0, atol=KNOWN_ANSWER_TOLERANCE):
-        raise ValueError("it fails its known-answer check, so its weights or this program's features have changed")

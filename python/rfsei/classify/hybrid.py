@@ -11,7 +11,7 @@ from ..frozen import altered
 from ..record import UNKNOWN
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Signal
 from ..standards import PACKAGES, standard
-from ..standards.base import Excerpt, Finding, Standard, Verdict
+from ..standards.base import NARROW_CELL_HZ, Excerpt, Finding, Standard, Verdict
 from ..standards.cellular.carriers import SAME_CARRIER_HZ
 from .cnn import StandardsCnn
 
@@ -20,7 +20,6 @@ EXPLAINED_ENERGY = 0.6
 NARROWEST_NEIGHBOUR_HZ = 1e6  # anything less beside a proof is its own skirt
 EXPLAINED_TIME = 0.3  # of its duration; packets leave gaps, and some fail
 HURRIED_TOP = 2
-NARROW_CELLS, WIDEST_PIECE_HZ = ("nbiot",), 1e6  # every other cell is wider than that
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Analyser:
         power = mean_power(signal.samples)
         if not power:
             return Analysis(signal)
-        excerpt = signal.excerpt()
+        excerpt = signal.excerpt(power)
         scores = signal.scores or (self._cnn.scores(excerpt) if self._cnn else None)
         if self._cnn and scores and self._mode is Mode.CNN:
             findings = _unproved(self._cnn.decide(scores), signal, excerpt, power)
@@ -142,11 +141,11 @@ def _unproved(label: str, signal: Signal, excerpt: Excerpt, sample_power: float)
     is_cell = label in PACKAGES and standard(label).periodic and signal.kind not in BRIEF_KINDS
     if not is_cell and signal.kind not in REPORTED_KINDS:
         return []
-    is_narrow = signal.bandwidth_hz < WIDEST_PIECE_HZ
-    if label in NARROW_CELLS and not (is_narrow or signal.is_whole_band):
+    is_narrow, is_narrow_cell = signal.bandwidth_hz < NARROW_CELL_HZ, label in PACKAGES and standard(label).is_narrow
+    if is_narrow_cell and not (is_narrow or signal.is_whole_band):
         return []  # it lies somewhere in this signal, and has a track of its own
     # A wide cell's pieces must not stand for it, or its record would cover none of the others.
-    identity = (label, is_narrow or label in NARROW_CELLS) if is_cell else None
+    identity = (label, is_narrow or is_narrow_cell) if is_cell else None
     start_s = max(signal.sample_start - signal.excerpt_start, 0) / signal.input_rate
     duration_s = min(signal.sample_count / signal.input_rate, excerpt.duration_s)
     power = 1.0 if signal.is_whole_band else from_db(signal.power_dbfs) / sample_power

@@ -4,10 +4,14 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+import numpy as np
+from numpy.typing import ArrayLike
+
 from ..errors import RfseiError
 from ..files import PathLike
 
 FATAL_ONLY = 4
+KNOWN_ANSWER_TOLERANCE = 0.02  # CPUs round differently
 
 
 def open_session(model: bytes) -> Any:
@@ -23,6 +27,12 @@ def open_session(model: bytes) -> Any:
         return onnxruntime.InferenceSession(model, options, ["CPUExecutionProvider"], enable_fallback=False)
     except Exception as error:  # its exceptions have no narrower base in common
         raise ValueError(f"ONNX Runtime cannot load it ({str(error).strip()})") from error
+
+
+def check_known_answer(answer: ArrayLike, stored: ArrayLike) -> None:
+    """Raise ValueError unless a model answers a fixed input as it did when it was saved."""
+    if np.shape(answer) != np.shape(stored) or not np.allclose(answer, stored, rtol=0, atol=KNOWN_ANSWER_TOLERANCE):
+        raise ValueError("it fails its known-answer check, so its weights or this program's features have changed")
 
 
 @contextmanager

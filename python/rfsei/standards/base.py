@@ -16,6 +16,7 @@ Proof = Literal["crc", "sync"]
 Evidence = dict[str, int | float | str]
 
 REMEMBERED_KEYS = 4096  # of claims
+NARROW_CELL_HZ = 1e6
 
 
 class Stage(IntEnum):
@@ -142,6 +143,7 @@ class Standard:
     # A random, valid transmission: that many seconds of a cell, or one packet that is no longer if one can be.
     draw: Callable[[np.random.Generator, float], Waveform]
     shares_carrier_with: tuple[str, ...] = ()  # labels to go on searching for after a proof
+    is_narrow: bool = False  # its cells are always under NARROW_CELL_HZ wide
     # For a cell: proves those at a known offset, more quickly than `verify` would find them.
     verify_at: Callable[[Excerpt, float], Verdict] | None = None
     # For a cell whose finding spans only its sync signals: whether an excerpt is more of the same carrier, given
