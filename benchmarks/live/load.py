@@ -1,108 +1,135 @@
-"""Feed `rfsei live` from this process over ZeroMQ, at half and at three times its capacity.
+"""Feed `rfsei live` from this process over ZeroMQ: at its capacity, at half of that, and at three times it.
 
-usage: ./run python benchmarks/live/load.py [RECORDING] [--seconds S]
+usage: ./run python benchmarks/live/load.py [RECORDING] [--seconds S] [--message SAMPLES]
 
-The first 40 ms of the recording, or the demo's band, is repeated. Capacity is the pace of a lossless scan of it in
-this run, after the first look. A packet's delay runs from the sending of its last sample to the reading of its record.
+The first 40 ms of the recording, or the demo's band, is repeated. Capacity is the pace at which the command scans it
+unhurried, after its first look, when the sender stays a few epochs ahead of the records. So it includes ZeroMQ's work
+and the sender's. A packet's delay runs from when its last sample was due to be sent to the reading of its record.
 The detector judges 40 ms of signal at a time, so a pace below real time stretches that wait.
+
+In the overload the sender never waits, as a radio does not. What its own queue has no room for must be counted as lost.
 """
 
 import argparse
 import json
 import sys
-import threading
 import time
-from contextlib import closing
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
-import psutil
-from sending import Sender, final_counts, pieces, quarters_mb, repeatable_scene, sleep_until, start_live
+from sending import Sender, messages, repeatable_scene, sample_count, sleep_until
+from watching import Live, quarters_mb
 
-from gnuradio.rfsei.arrays import Samples
-from gnuradio.rfsei.engine import Scanner
-from gnuradio.rfsei.sensing.sensor import Sensor
+from gnuradio.rfsei.arrays import Floats
 from gnuradio.rfsei.sensing.settings import DetectorSettings
-from gnuradio.rfsei.sensing.tuning import Tuning
 
 SETTLING_S = 2.0  # the first look at a band, and the catching up after it
+EPOCHS_AHEAD = 5
 DEADLINE_S = 0.1
 FLAT_MB = 50  # the backlog alone swings by 537 MB
+GAUGE_S = 0.05
 
 
 @dataclass
 class Run:
-    sent: int = 0
-    pace: float = 0.0
-    counts: dict[str, int] = field(default_factory=dict)
-    delays_s: list[float] = field(default_factory=list)
-    sizes: list[int] = field(default_factory=list)
+    sent: int
+    pace: float
+    counts: dict[str, int]
+    sizes: list[int]
+    packet_ends: Floats  # in samples
+    arrivals_s: Floats  # of their records, from the start
 
 
-def capacity(scene: Samples, rate: float, frequency_hz: float) -> float:
-    """Return the samples that a scan takes in a second."""
-    with closing(Scanner(Sensor(DetectorSettings(rate)))) as scanner:
-        scanner.start_segment(Tuning(0, frequency_hz))
-        for repeats in (10, 50):
-            began = time.monotonic()
-            for _ in range(repeats):
-                list(scanner.push(scene))
-        return repeats * len(scene) / (time.monotonic() - began)
+class Load:
+    def __init__(self, recording: str | None, message_samples: int, seconds: float) -> None:
+        scene, self.rate, self._frequency_hz = repeatable_scene(recording)
+        self._messages = lambda: messages(scene, message_samples)
+        self._seconds = seconds
+
+    def at_capacity(self) -> Run:
+        ahead, reached = EPOCHS_AHEAD * DetectorSettings(self.rate).epoch_samples, 0
+
+        def keep_ahead(live: Live, began: float, position: int) -> None:
+            nonlocal reached
+            while position > reached + ahead and time.monotonic() < began + self._seconds:
+                time.sleep(0.002)
+                if live.output:
+                    reached = max(reached, _end(json.loads(live.output[-1][1].rpartition(b"\n")[2])))
+
+        return self._feed(keep_ahead)
+
+    def at(self, pace: float, *, is_patient: bool) -> Run:
+        return self._feed(lambda live, began, position: sleep_until(began + position / pace), is_patient)
+
+    def _feed(self, pause: Callable[[Live, float, int], None], is_patient: bool = True) -> Run:
+        sender, stream, sizes = Sender(), self._messages(), list[int]()
+        live = Live(sender, self.rate, "--json")
+        sender.tag(self.rate, self._frequency_hz, int(time.time()), 0.0)
+        message, began = next(stream), time.monotonic()
+        while (elapsed_s := time.monotonic() - began) < self._seconds:
+            pause(live, began, sender.sent + sample_count(message))
+            if sender.send(message, wait=is_patient):
+                message = next(stream)
+            if len(sizes) * GAUGE_S < elapsed_s:
+                sizes.append(live.resident_bytes())
+        sender.send(message)  # its offset tells of any that were lost before it
+        counts = live.end()
+        records = ((moment, json.loads(line)) for moment, lines in live.output for line in lines.splitlines())
+        packets = [(_end(record), moment - began) for moment, record in records if record["label"] in ("wifi", "ble")]
+        if not packets:
+            sys.exit("no WiFi or BLE packet was proved. Give a recording with some in its first 40 ms.")
+        return Run(sender.sent, sender.sent / elapsed_s, counts, sizes, *np.transpose(packets))
 
 
-def feed(scene: Samples, rate: float, frequency_hz: float, pace: float, seconds: float) -> Run:
-    sender, run, arrivals = Sender(), Run(), list[tuple[float, bytes]]()
-    live = start_live(sender, rate, "--json")
-    reader = threading.Thread(target=lambda: arrivals.extend((time.monotonic(), line) for line in live.stdout))
-    reader.start()
-    time.sleep(1)
-    sender.tag(rate, frequency_hz, int(time.time()), 0.0)
-    process, began, ends, moments = psutil.Process(live.pid), time.monotonic(), [], []
-    for piece in pieces(scene):
-        sleep_until(began + (sender.sent + len(piece)) / pace)
-        moments.append(time.monotonic())
-        sender.send(piece)
-        ends.append(sender.sent)
-        if len(run.sizes) < 20 * (moments[-1] - began):
-            run.sizes.append(process.memory_info().rss)
-        if moments[-1] > began + seconds:
-            break
-    run.sent, run.pace = sender.sent, sender.sent / (time.monotonic() - began)
-    run.counts = final_counts(live)
-    reader.join()
-    for moment, line in arrivals:
-        record: dict[str, Any] = json.loads(line)
-        index = min(np.searchsorted(ends, record["sample_start"] + record["sample_count"]), len(ends) - 1)
-        if record["label"] in ("wifi", "ble") and began + SETTLING_S < moments[index] < moments[-1] - 0.5:
-            run.delays_s.append(moment - moments[index])
-    return run
+def _end(record: dict[str, int]) -> int:
+    return record["sample_start"] + record["sample_count"]
+
+
+def capacity(load: Load, seconds: float) -> tuple[float, dict[str, bool]]:
+    run = load.at_capacity()
+    steady = (run.arrivals_s > SETTLING_S) & (run.arrivals_s < seconds)
+    most = float(np.ptp(run.packet_ends[steady]) / np.ptp(run.arrivals_s[steady]))
+    print(f"capacity: {most / 1e6:.1f} MS/s, {most / load.rate:.2f}x real time", flush=True)
+    return most, {"capacity is of a whole scan": not run.counts["dropped"] and not run.counts["hurried"]}
+
+
+def light(load: Load, most: float) -> dict[str, bool]:
+    run = load.at(most / 2, is_patient=True)
+    due_s = run.packet_ends / (most / 2)
+    whole = due_s < due_s.max() - 0.5  # the last epoch waits for samples that never come
+    due_s, delays_s = due_s[whole], (run.arrivals_s - due_s)[whole]
+    median, late = 1e3 * np.quantile(delays_s[due_s > SETTLING_S], [0.5, 0.99])
+    print(f"at {run.pace / most:.2f} of it: sent {run.sent:,}, {run.counts}")
+    print(f"  after {SETTLING_S:g} s, half of the packets within {median:.0f} ms, and 99% within {late:.0f} ms")
+    print(
+        f"  the first look held packets up for {delays_s[due_s <= SETTLING_S].max():.2f} s at most; with it, "
+        f"{np.mean(delays_s <= DEADLINE_S):.1%} of {len(delays_s)} were within {1e3 * DEADLINE_S:g} ms",
+        flush=True,
+    )
+    return {"nothing dropped at half": run.counts["processed"] == run.sent, "99% in time": late <= 1e3 * DEADLINE_S}
+
+
+def heavy(load: Load, most: float) -> dict[str, bool]:
+    run = load.at(3 * most, is_patient=False)
+    peaks = quarters_mb(run.sizes, 1)
+    print(f"at {run.pace / most:.2f} of it: sent {run.sent:,}, {run.counts}\n  peak MB in each quarter: {peaks}")
+    return {
+        "the sender kept its pace": run.pace > 0.95 * 3 * most,
+        "flat memory": peaks[3] - peaks[1] < FLAT_MB,
+        "every sample is counted": sum(run.counts[name] for name in ("processed", "dropped", "lost")) == run.sent,
+    }
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("recording", nargs="?")
-    parser.add_argument("--seconds", type=float, default=20)
+    parser.add_argument("--seconds", type=float, default=20, help="of each of the three runs")
+    parser.add_argument("--message", type=int, default=1 << 16, help="samples in a message")
     arguments = parser.parse_args()
-    scene, rate, frequency_hz = repeatable_scene(arguments.recording)
-    most = capacity(scene, rate, frequency_hz)
-    print(f"capacity: {most / 1e6:.1f} MS/s, {most / rate:.2f}x real time", flush=True)
-
-    light = feed(scene, rate, frequency_hz, most / 2, arguments.seconds)
-    median, late = 1e3 * np.quantile(light.delays_s, [0.5, 0.99])
-    print(f"at {light.pace / most:.2f} of it: sent {light.sent:,}, {light.counts}")
-    print(f"  {len(light.delays_s)} packets: half within {median:.0f} ms, 99% within {late:.0f} ms", flush=True)
-    heavy = feed(scene, rate, frequency_hz, 3 * most, arguments.seconds)
-    peaks = quarters_mb(heavy.sizes, 1)
-    print(f"at {heavy.pace / most:.2f} of it: sent {heavy.sent:,}, {heavy.counts}")
-    print(f"  peak MB in each quarter: {peaks}")
-    checks = {
-        "nothing dropped at half": light.counts["processed"] == light.sent,
-        "99% within 100 ms": late <= 1e3 * DEADLINE_S,
-        "the sender kept its pace": heavy.pace > 0.95 * 3 * most,
-        "flat memory": peaks[3] - peaks[1] < FLAT_MB,
-        "processed + dropped = sent": heavy.counts["processed"] + heavy.counts["dropped"] == heavy.sent,
-    }
+    load = Load(arguments.recording, arguments.message, arguments.seconds)
+    most, checks = capacity(load, arguments.seconds)
+    checks |= light(load, most) | heavy(load, most)
     print(*(f"{'ok' if holds else 'FAILS':6}{name}" for name, holds in checks.items()), sep="\n")
     return int(not all(checks.values()))
 

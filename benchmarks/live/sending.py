@@ -1,32 +1,32 @@
-"""A stand-in for a USRP behind gr-zeromq's PUB sink, and a watch on memory."""
+"""A stand-in for a USRP behind gr-zeromq's PUB sink."""
 
-import atexit
-import re
-import signal
+import itertools
+import math
 import struct
-import subprocess
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pmt
 import zmq
 
 from gnuradio.rfsei.arrays import Samples
+from gnuradio.rfsei.radios.wire import HEADER, MAGIC
 from gnuradio.rfsei.recordings import open_recording
 from gnuradio.rfsei.simulate.demo import DURATION_S, FREQUENCY_HZ, SAMPLE_RATE, demo_scene
 
-MESSAGE_SAMPLES = 1 << 16
+QUEUED_MESSAGES = 64
+PATIENCE_MS = 20_000
 
 
 class Sender:
-    """Binds to a free loopback port. It waits for a subscriber that is behind, so that any stall shows in its pace."""
+    """Binds to a free loopback port."""
 
     def __init__(self) -> None:
-        self._socket = zmq.Context.instance().socket(zmq.XPUB)
-        self._socket.xpub_nodrop = self._socket.xpub_verbose = True
-        self._socket.sndhwm, self._socket.sndtimeo, self._socket.rcvtimeo, self._socket.linger = 64, 60_000, 60_000, 0
-        self.address = f"tcp://127.0.0.1:{self._socket.bind_to_random_port('tcp://127.0.0.1')}"
+        self._socket = socket = zmq.Context.instance().socket(zmq.XPUB)
+        socket.xpub_nodrop = socket.xpub_verbose = True
+        socket.sndhwm, socket.sndtimeo, socket.rcvtimeo, socket.linger = QUEUED_MESSAGES, PATIENCE_MS, PATIENCE_MS, 0
+        self.address = f"tcp://127.0.0.1:{socket.bind_to_random_port('tcp://127.0.0.1')}"
         self.sent = 0
         self._tags: dict[str, object] = {}
 
@@ -38,15 +38,42 @@ class Sender:
         stamp = pmt.make_tuple(pmt.from_uint64(seconds + int(fraction)), pmt.from_double(fraction % 1))
         self._tags = {"rx_time": stamp, "rx_rate": pmt.from_double(rate), "rx_freq": pmt.from_double(frequency_hz)}
 
-    def send(self, samples: Samples) -> None:
-        parts = [struct.pack("<HBQQ", 0x5FF0, 1, self.sent, len(self._tags))]
-        for key, value in self._tags.items():
-            parts += [struct.pack("<Q", self.sent), *map(pmt.serialize_str, (pmt.intern(key), value, pmt.PMT_F))]
-        self.send_bytes(b"".join([*parts, samples.data]))
-        self.sent, self._tags = self.sent + len(samples), {}
+    def send(self, message: bytearray, *, wait: bool = True) -> bool:
+        """Fill in the header of one of `messages`, and send it. Unless it has tags, no sample is copied.
+
+        If the queue is full and it may not `wait`, the samples are lost as in a PUB sink, and it returns False.
+        """
+        count = sample_count(message)
+        HEADER.pack_into(message, 0, MAGIC, self.sent, len(self._tags))
+        if self._tags:
+            tags = b"".join(_serialised(self.sent, key, value) for key, value in self._tags.items())
+            message = message[: HEADER.size] + tags + message[HEADER.size :]
+        self.sent, self._tags = self.sent + count, {}
+        try:
+            self._socket.send(message, 0 if wait else zmq.DONTWAIT, copy=False)
+        except zmq.Again:
+            if wait:
+                raise
+            return False
+        return True
 
     def send_bytes(self, message: bytes) -> None:
-        self._socket.send(message, copy=False)
+        self._socket.send(message)
+
+
+def _serialised(offset: int, key: str, value: object) -> bytes:
+    return struct.pack("<Q", offset) + b"".join(map(pmt.serialize_str, (pmt.intern(key), value, pmt.PMT_F)))
+
+
+def messages(scene: Samples, size: int) -> Iterator[bytearray]:
+    """Yield the scene over and over, with room for a header. ZeroMQ has let go of each before it comes again."""
+    starts = range(0, len(scene), size)
+    starts_twice_the_queue = [*starts] * math.ceil(2 * QUEUED_MESSAGES / len(starts))
+    return itertools.cycle([bytearray(HEADER.size) + scene[at : at + size].tobytes() for at in starts_twice_the_queue])
+
+
+def sample_count(message: bytearray) -> int:
+    return (len(message) - HEADER.size) // 8
 
 
 def repeatable_scene(path: str | None) -> tuple[Samples, float, float]:
@@ -58,35 +85,6 @@ def repeatable_scene(path: str | None) -> tuple[Samples, float, float]:
     return recording.read(0, round(DURATION_S * rate)), rate, recording.segments[0].frequency_hz or FREQUENCY_HZ
 
 
-def pieces(scene: Samples, size: int = MESSAGE_SAMPLES) -> Iterator[Samples]:
-    """Yield the scene over and over."""
-    while True:
-        yield from (scene[start : start + size] for start in range(0, len(scene), size))
-
-
 def sleep_until(moment: float) -> None:
-    time.sleep(max(moment - time.monotonic(), 0))
-
-
-def start_live(sender: Sender, rate: float, *options: str) -> "subprocess.Popen[bytes]":
-    command = ["rfsei", "live", "--radio", sender.address, "--rate", str(rate), *options]
-    live = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE)
-    atexit.register(live.kill)
-    sender.await_subscriber()
-    return live
-
-
-def final_counts(live: "subprocess.Popen[bytes]") -> dict[str, int]:
-    """End `rfsei live` as Ctrl-C does, and return the numbers of its last line."""
-    time.sleep(3)  # for what is still in the sockets
-    live.send_signal(signal.SIGINT)
-    lines = live.stderr.read().decode().splitlines()
-    if live.wait():
-        raise RuntimeError("\n".join(lines))
-    found = re.findall(r"(received|processed|dropped|lost|hurried|skipped|over) ([\d,]+)", lines[-1])
-    return {name: int(number.replace(",", "")) for name, number in found}
-
-
-def quarters_mb(sizes: Sequence[int], quantile: float) -> list[float]:
-    """Return a quantile of the memory in each quarter of a run. The first holds the warming up."""
-    return [round(float(np.quantile(quarter, quantile)) / 1e6, 1) for quarter in np.array_split(sizes, 4)]
+    if (left_s := moment - time.monotonic()) > 0:
+        time.sleep(left_s)

@@ -14,7 +14,8 @@ import numpy as np
 import pmt
 import psutil
 from gnuradio import gr, rfsei
-from sending import Sender, final_counts, pieces, quarters_mb, sleep_until, start_live
+from sending import Sender, messages, sleep_until
+from watching import Live, quarters_mb
 
 from gnuradio.rfsei.arrays import Samples
 from gnuradio.rfsei.simulate.demo import Placed, draw_where, render
@@ -69,14 +70,14 @@ def allocated_bytes() -> int:
 
 def main() -> int:
     duration_s = 60 * float(sys.argv[1]) if sys.argv[1:] else 1800
-    sender, scenes = Sender(), {rate: scene(rate) for rate in RATES}
-    live = start_live(sender, RATES[0])
+    sender, streams = Sender(), {rate: messages(scene(rate), round(PIECE_S * rate)) for rate in RATES}
+    live = Live(sender, RATES[0])
     flowgraph = Flowgraph(sender.address)
     sender.await_subscriber()
     flowgraph.start()
 
     gauges = {
-        "rfsei live, resident": lambda: psutil.Process(live.pid).memory_info().rss,
+        "rfsei live, resident": live.resident_bytes,
         "flowgraph, resident": lambda: psutil.Process().memory_info().rss,
         "flowgraph, allocated": allocated_bytes,
     }
@@ -87,15 +88,15 @@ def main() -> int:
         rate, frequency_hz = RATES[turn // 3 % 2], (2402e6, 2426e6, 2480e6)[(turn + 2) // 3 % 3]
         skipped_s += 0.25 * (turn % 3 == 2)
         sender.tag(rate, frequency_hz, date, turn * BREAK_S + skipped_s)
-        for index, piece in zip(range(per_break), pieces(scenes[rate], round(PIECE_S * rate)), strict=False):
+        for index in range(per_break):
             sleep_until(began + SLOWNESS * (turn * BREAK_S + index * PIECE_S))
-            sender.send(piece)
+            sender.send(next(streams[rate]))
             flowgraph.post_bad_pdus()
         sender.send_bytes(b"not samples")
         for name, gauge in gauges.items():
             sizes[name].append(gauge())
 
-    counts = final_counts(live)
+    counts = live.end()
     flowgraph.stop()
     flowgraph.wait()
     packets, bad = 2 * round(breaks * BREAK_S / SCENE_S), breaks * per_break

@@ -14,6 +14,7 @@ from scenes import add_band, white
 from gnuradio.rfsei.blocks.stream_input import BUFFER_SAMPLES
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.radios import RadioError
+from gnuradio.rfsei.recordings import write_recording
 
 CHAINS = {
     "scanner": lambda **options: [rfsei.ble_sink(RATE, **options)],
@@ -164,6 +165,26 @@ def test_the_radio_source_tags_each_channel_and_retunes_while_it_runs(rng, monke
         tuned = [(tag.offset, pmt.to_python(tag.value)) for tag in sink.tags() if str(tag.key) == "rx_freq"]
         assert tuned == [(0, 2401e6), (1000, 1e9)]
     assert radio.is_closed
+
+
+@pytest.mark.parametrize("kind", ["recording", "radio"])
+def test_the_radio_source_goes_on_after_a_lock_and_keeps_its_duration(kind, tmp_path, monkeypatch):
+    ramp, is_locked = np.arange(8000), threading.Event()
+    radios = Scripted([ramp[:1000], is_locked.wait, *[ramp[:0]] * 10**6], 1e4), Scripted([ramp[1000:]], 1e4)
+    if kind == "radio":
+        plug_in(monkeypatch, *radios)
+    source = rfsei.radio_source(write_recording(tmp_path / "ramp", ramp, 1e4), duration=0.6)
+    flowgraph, sink = gr.top_block(), blocks.vector_sink_c()
+    flowgraph.connect(source, sink)
+    flowgraph.start()
+    wait_for(sink.data)
+    flowgraph.lock()
+    is_locked.set()
+    flowgraph.unlock()
+    flowgraph.run = flowgraph.wait
+    run(flowgraph)
+    assert (np.diff(np.real(sink.data())).min(), sink.data()[-1], source.counts.received) == (1, 5999, 6000)
+    assert [radio.is_closed for radio in radios] == [kind == "radio"] * 2
 
 
 def test_a_radio_that_fails_ends_the_flowgraph_after_its_last_record(failures, rng, monkeypatch):

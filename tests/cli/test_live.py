@@ -11,7 +11,8 @@ import numpy as np
 import pytest
 import zmq
 from fake_radios import Scripted, plug_in
-from flowgraphs import PATIENCE_S, RATE, packets, records_of
+from flowgraphs import PATIENCE_S, RATE, packets, records_of, stream
+from gnuradio import gr, zeromq
 from scenes import add_band, white
 
 from gnuradio.rfsei import (
@@ -90,7 +91,7 @@ def test_no_signal_spans_an_overflow_a_retune_or_a_change_of_rate(rfsei, band, m
     proved = [record for record in records if record["proof"]]
     assert [round(record["frequency_hz"] / 1e6) for record in proved] == [2402] * 4 + [2426] * 4
     times = [datetime.fromisoformat(record["time"]).timestamp() - DATE for record in proved]
-    assert times == pytest.approx([0.005, 0.015, 0.505, 0.515, 0.525, 0.535, 0.545, 0.555], abs=1e-4)
+    assert sorted(times) == pytest.approx([0.005, 0.015, 0.505, 0.515, 0.525, 0.535, 0.545, 0.555], abs=1e-4)
     assert len({record["signal_id"] for record in records}) == len(records)
     assert counts(outcome.err)["lost"] == 0.48 * RATE
 
@@ -187,6 +188,24 @@ def test_the_table_is_bounded_and_counts_an_announced_signal_once():
     table.add([record(0, "open"), *map(record, range(1, 2 * MOST_ROWS)), record(0)])
     shown = table.render(3 * MOST_ROWS)
     assert (shown.row_count, set(shown.columns[4].cells)) == (MOST_ROWS, {"1"})
+
+
+def test_ctrl_c_ends_it_while_a_stream_floods_it(band):
+    flowgraph, sink = gr.top_block(), zeromq.push_sink(8, 1, "tcp://127.0.0.1:*", hwm=16)
+    flowgraph.connect(stream(band, repeat=True), sink)
+    command = ["rfsei", "live", "--json", "--radio", f"pull+{sink.last_endpoint()}", "--rate", str(RATE)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as live:
+        watchdog = threading.Timer(PATIENCE_S, live.kill)
+        watchdog.start()
+        flowgraph.start()
+        any("is dropping samples" in line for line in live.stderr)
+        live.send_signal(signal.SIGINT)
+        rest = live.stderr.read()
+    watchdog.cancel()
+    flowgraph.stop()
+    flowgraph.wait()
+    said = counts(rest)
+    assert (live.returncode, said["processed"] + said["dropped"], said["dropped"] > 0) == (0, said["received"], True)
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGTERM])

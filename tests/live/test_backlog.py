@@ -52,7 +52,8 @@ def test_a_recording_waits_and_is_never_hurried():
 
     def play():
         for _ in range(500):
-            backlog.put(timeline.chunk(np.zeros(SIZE, np.complex64)), wait=True)
+            backlog.has_room(60)
+            backlog.put(timeline.chunk(np.zeros(SIZE, np.complex64)))
         backlog.close()
 
     threading.Thread(target=play, daemon=True).start()

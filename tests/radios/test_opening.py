@@ -11,7 +11,7 @@ from fake_radios import read_samples
 from gnuradio.rfsei import RfseiError
 from gnuradio.rfsei.health import CHECKS
 from gnuradio.rfsei.radios import RadioError, RadioSettings, open_radio, recorded_rate, usb
-from gnuradio.rfsei.recordings import RecordingWriter
+from gnuradio.rfsei.recordings import RecordingWriter, write_recording
 
 
 @pytest.fixture(autouse=True)
@@ -89,9 +89,10 @@ def test_a_recording_is_played_with_its_channels_and_retunes(tmp_path):
     assert [recorded_rate(name) for name in (str(writer.path), "uhd", "tcp://127.0.0.1:1")] == [1e5, None, None]
 
 
-def test_a_radio_with_too_few_channels_is_refused():
-    with pytest.raises(RadioError, match="gives 1 channel, not 2"):
-        open_radio(RadioSettings("simulated", channels=2))
+def test_a_radio_or_a_recording_with_too_few_channels_is_refused(tmp_path):
+    for name in ("simulated", str(write_recording(tmp_path / "one", np.ones(10), 1e5))):
+        with pytest.raises(RadioError, match=r"has 1 channel, not 2\. Ask for fewer"):
+            open_radio(RadioSettings(name, channels=2))
 
 
 def test_a_search_that_fails_is_a_message_and_the_other_drivers_are_still_asked(asked, monkeypatch):

@@ -154,7 +154,7 @@ def test_several_channels_are_set_alike_and_start_together(usb):
         ({"gain_db": 90}, "gain of 90 dB. Give one from 0 to 76"),
         ({"sample_rate": 40e6, "channels": 2}, r"rate of 4e\+07 S/s. Give one from 31250 to 3.072e\+07"),
         ({"antenna": "rx"}, "Choose from TX/RX, RX2"),
-        ({"channels": 4}, "has 2 receiving channels"),
+        ({"channels": 4}, "has 2 channels, not 4"),
     ],
 )
 def test_a_setting_that_uhd_would_clip_is_refused(options, message):

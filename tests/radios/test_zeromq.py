@@ -1,5 +1,6 @@
 """Streams from gr-zeromq's own sinks, and messages that are not theirs. Every socket is on loopback."""
 
+import itertools
 import struct
 
 import numpy as np
@@ -7,13 +8,19 @@ import pmt
 import pytest
 import zmq
 from fake_radios import read_samples
-from flowgraphs import stream
+from flowgraphs import RATE as PACKET_RATE
+from flowgraphs import packets, stream
 from gnuradio import gr, zeromq
 from hypothesis import given, strategies
 from scenes import white
 
+from gnuradio.rfsei import scan_samples
+from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.radios import RadioError, RadioSettings, open_radio
 from gnuradio.rfsei.radios.wire import MAGIC, parse_message
+from gnuradio.rfsei.radios.zeromq import UNCOPIED_BYTES
+from gnuradio.rfsei.sensing.sensor import Sensor
+from gnuradio.rfsei.sensing.settings import DetectorSettings
 
 RATE, DATE = 1e6, 1_800_000_000
 
@@ -83,6 +90,21 @@ def test_lost_and_malformed_messages_are_gaps_and_are_counted(pushed):
         chunks = read_samples(radio, 31)
     starts = [(chunk.samples[0], chunk.lost) for chunk in chunks if chunk.starts_segment]
     assert (starts, radio.malformed) == ([(1, 0), (3, 30), (4, None)], 1)
+
+
+def test_long_and_short_messages_keep_their_order_and_their_records(pushed, rng):
+    socket, name = pushed
+    samples = packets(rng, [0.005, 0.015], 0.03)
+    edges = [0, 100, 200, 200 + UNCOPIED_BYTES // 8, 70_000, 70_001, len(samples)]
+    with open_radio(RadioSettings(name, sample_rate=PACKET_RATE)) as radio:
+        for start, stop in itertools.pairwise(edges):
+            socket.send(message(start, samples[start:stop]))
+        chunks = read_samples(radio, len(samples))
+    assert np.array_equal(np.concatenate([chunk.samples for chunk in chunks]), samples)
+    assert sum(not chunk.samples.flags.aligned for chunk in chunks) == 3  # these are still in ZeroMQ's buffers
+    scanner = Scanner(Sensor(DetectorSettings(PACKET_RATE)))
+    records = [record for chunk in chunks for record in scanner.push(chunk.samples)] + list(scanner.end_segment())
+    assert (records, len(records)) == (scan_samples(samples, PACKET_RATE), 2)
 
 
 def test_vectors_are_channels(pushed):

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from ..arrays import Samples
+from ..live.backlog import SampleCounts
 from ..live.receiver import Receiver
 from ..radios import Chunk, RadioSettings
 from .block import WORK_DONE, Block
@@ -40,10 +41,14 @@ class radio_source(Block):
         self._open = partial(Receiver, warn=self._warn, duration_s=duration)
         self._receiver = self._open(settings)
         self.sample_rate = self._receiver.radio.sample_rate
-        self.counts = self._receiver.backlog.counts
-        self._chunks: Iterator[Chunk | None] | None = None
+        self._chunks: Iterator[Chunk | None] = iter(())
         self._rest: Chunk | None = None
         self._is_first = self._is_break = True
+        self._has_ended = False
+
+    @property
+    def counts(self) -> SampleCounts:
+        return self._receiver.backlog.counts
 
     def set_frequency(self, frequency: float | None) -> None:
         self._receiver.wanted = replace(self._receiver.wanted, frequency_hz=frequency)
@@ -52,14 +57,14 @@ class radio_source(Block):
         self._receiver.wanted = replace(self._receiver.wanted, gain_db=gain)
 
     def _start(self) -> None:
-        if self._chunks:  # it was stopped or locked, which released the radio
+        """GNU Radio stops and starts a block for `lock()` too, so only a stream that has ended begins anew."""
+        if self._has_ended:
             wanted, self._receiver = self._receiver.wanted, self._open(self._receiver.settings)
-            self._receiver.wanted = wanted
-            self.counts = self._receiver.backlog.counts
-        self._chunks, self._rest = iter(self._receiver.start()), None
+            self._receiver.wanted, self._has_ended = wanted, False
+        self._chunks, self._is_break = iter(self._receiver.start()), True
 
     def _stop(self) -> None:
-        self._receiver.close()
+        self._receiver.pause()
         if self.counts.dropped or self.counts.gaps:
             self._warn(self.counts.summary())
 
@@ -70,8 +75,9 @@ class radio_source(Block):
 
     def _stream(self, outputs: list[Samples]) -> int:
         try:
-            chunk = self._rest or next(self._chunks or iter(()))
+            chunk = self._rest or next(self._chunks)
         except StopIteration:
+            self._has_ended = True
             return WORK_DONE
         if not chunk:
             self._is_break |= chunk is not None

@@ -37,8 +37,8 @@ class SampleCounts:
 class Backlog:
     """One thread puts chunks, and another iterates over them.
 
-    When full, it drops until it is nearly empty. A gap costs the scanner a new first look at the band, so few long
-    gaps leave more scanned than many short ones.
+    When full, it drops until it is nearly empty. A gap cuts signals short and costs a check of every cell, so few
+    long gaps leave more scanned than many short ones.
     """
 
     def __init__(self, counts: SampleCounts | None = None, warn: Callable[[str], None] = lambda text: None) -> None:
@@ -50,23 +50,25 @@ class Backlog:
         self._is_dropping = self.is_closed = False
         self._changed = threading.Condition()
 
-    def put(self, chunk: Chunk, *, wait: bool = False) -> None:
-        """Never block, unless told to `wait` for room, as a recording can."""
+    def has_room(self, timeout_s: float) -> bool:
+        """Wait until it is nearly empty. A source that does so before each chunk is never hurried or dropped."""
         with self._changed:
-            if wait:
-                self._changed.wait_for(lambda: self._load < RELAX_BELOW or self.is_closed)
+            return self._changed.wait_for(lambda: self._load < RELAX_BELOW, timeout_s)
+
+    def put(self, chunk: Chunk) -> None:
+        with self._changed:
             if self.is_closed:
                 return
             self.counts.received += len(chunk)
             self.counts.lost += chunk.lost or 0
             self.counts.gaps += chunk.lost != 0
-            if not wait and self._load >= (RELAX_BELOW if self._is_dropping else 1):
+            if self._load >= (RELAX_BELOW if self._is_dropping else 1):
                 self._drop(chunk)
                 return
             self._chunks.append(replace(chunk, starts_segment=True) if self._is_dropping else chunk)
             self._load += _share(chunk)
             self._is_dropping = False
-            self.is_filling |= self._load > HURRY_ABOVE and not wait
+            self.is_filling |= self._load > HURRY_ABOVE
             self._changed.notify_all()
 
     def close(self) -> None:
@@ -74,6 +76,9 @@ class Backlog:
         with self._changed:
             self.is_closed = True
             self._changed.notify_all()
+
+    def reopen(self) -> None:
+        self.is_closed = False
 
     def __iter__(self) -> Iterator[Chunk | None]:
         """Yield each chunk, and None now and then while there is none."""

@@ -7,8 +7,6 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import islice
 
-import numpy as np
-
 from ..classify.hybrid import Analyser
 from ..dsp.levels import mean_power, to_db
 from ..engine import Identify, Scanner
@@ -77,7 +75,7 @@ class Monitor:
         losses = counts.dropped, counts.gaps, skipped.hurried, skipped.rechecks, self._receiver.radio.malformed
         is_news = self._on_change("losses", any(losses) and losses, f"not all is being scanned. {self.summary()}")
         self._report_s = min(2 * self._report_s, REPORT_S[1]) if is_news else REPORT_S[0]
-        level_db = to_db(mean_power(np.ascontiguousarray(chunk.samples[:4096]).ravel()))
+        level_db = to_db(mean_power(chunk.samples[:4096].flatten()))
         faint = f"the level is only {level_db:.0f} dBFS. Check the antenna, and raise --gain."
         self._on_change("level", level_db < FAINTEST_DBFS, faint)
         self._report_sensor()

@@ -9,7 +9,9 @@ from dataclasses import replace
 from typing import Self
 
 from ..errors import require_range
+from ..frozen import altered
 from ..radios import Chunk, Radio, RadioError, RadioLostError, RadioSettings, open_radio
+from ..radios.base import WAIT_S
 from .backlog import Backlog
 
 RECONNECT_S = 30.0  # how long a radio may be away, as after a reset of its USB port
@@ -33,27 +35,35 @@ class Receiver:
         self._is_stopping = False
         self._given_up_at: float | None = None  # while the radio is away
         self._error: Exception | None = None
-        self._thread = threading.Thread(target=self._run, name="rfsei-radio", daemon=True)
+        self._thread: threading.Thread | None = None
 
     def stop(self) -> None:
         """It takes no lock, so a signal handler may call it."""
         self._is_stopping = True
 
     def start(self) -> Self:
+        """After a `pause`, the counts and the duration go on from where they were."""
+        if self._thread:
+            self._is_stopping, self._error, self._given_up_at = False, None, None
+            self.radio = self.radio if self.radio.can_wait else open_radio(self.settings)
+            self.backlog.reopen()
+        self._thread = threading.Thread(target=self._run, name="rfsei-radio", daemon=True)
         self._thread.start()
         return self
 
     __enter__ = start
 
     def __exit__(self, *exception: object) -> None:
-        self.close()
-
-    def close(self) -> None:
-        self.stop()
-        self.backlog.close()
-        if self._thread.is_alive():
-            self._thread.join()
+        self.pause()
         self.radio.close()
+
+    def pause(self) -> None:
+        """Stop reading, and release a real radio. A recording keeps its place."""
+        self.stop()
+        if self._thread:
+            self._thread.join()
+        if not self.radio.can_wait:
+            self.radio.close()
 
     def __iter__(self) -> Iterator[Chunk | None]:
         yield from self.backlog
@@ -77,26 +87,29 @@ class Receiver:
             self.backlog.close()
 
     def _read(self, radio: Radio) -> None:
-        counts = self.backlog.counts
-        is_resuming = counts.received > 0
-        while not self._is_stopping and (chunk := radio.read()) is not None:
-            if len(chunk) and self._given_up_at is not None:
-                self._given_up_at = None
-                self._warn(f"{radio.name} is back.")
+        is_resuming = self.backlog.counts.received > 0
+        while not self._is_stopping and self._left_s:
+            if radio.can_wait and not self.backlog.has_room(WAIT_S):
+                continue
+            if (chunk := radio.read()) is None:
+                return
             if len(chunk) or chunk.starts_segment:
-                count = round(min(len(chunk), self._left_s * chunk.sample_rate))
-                tuning = replace(chunk.tuning, position=counts.received)  # a radio opened again counts from 0
-                lost, is_resuming = None if is_resuming else chunk.lost, False
-                self.backlog.put(
-                    replace(chunk, samples=chunk.samples[:count], tuning=tuning, lost=lost), wait=radio.can_wait
-                )
-                self._left_s -= count / chunk.sample_rate
-                if self._left_s * chunk.sample_rate <= 0.5:
-                    return
-                if not count:
-                    self._warn(f"{radio.name} is silent. Still waiting for it.")
+                self._put(altered(chunk, lost=None) if is_resuming and chunk.starts_segment else chunk)
+                is_resuming = False
             if self.wanted is not self._tried:
                 self._adjust(radio, self.wanted)
+
+    def _put(self, chunk: Chunk) -> None:
+        if not len(chunk):
+            self._warn(f"{self.radio.name} is silent. Still waiting for it.")
+        elif self._given_up_at is not None:
+            self._given_up_at = None
+            self._warn(f"{self.radio.name} is back.")
+        count = round(min(len(chunk), self._left_s * chunk.sample_rate))
+        left = self._left_s * chunk.sample_rate - count
+        self._left_s = left / chunk.sample_rate if left > 0.5 else 0.0
+        tuning = altered(chunk.tuning, position=self.backlog.counts.received)  # a radio opened again counts from 0
+        self.backlog.put(altered(chunk, samples=chunk.samples[:count], tuning=tuning))
 
     def _adjust(self, radio: Radio, wanted: RadioSettings) -> None:
         """Each setting is tried alone, so that one that is refused does not take the other with it."""

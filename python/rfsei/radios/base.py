@@ -23,6 +23,10 @@ class RadioLostError(RadioError):
     """The radio worked, and then went away. Opening it again may succeed."""
 
 
+def too_few_channels(name: str, present: int, wanted: int) -> RadioError:
+    return RadioError(f"{name} has {present} channel{'s' * (present != 1)}, not {wanted}. Ask for fewer.")
+
+
 @dataclass(frozen=True)
 class RadioSettings:
     """What the user asks for. None leaves the choice to the radio."""
@@ -100,6 +104,20 @@ class Radio(ABC):
     @abstractmethod
     def close(self) -> None:
         """Stop streaming and release the radio, even if it has gone away."""
+
+    def _within(self, quantity: str, value: float, limits: Range, unit: str) -> float:
+        """Drivers clip a setting without a word, and the user would scan some other band."""
+        low, high = limits
+        if not low <= value <= high:
+            raise RadioError(
+                f"{self.name} cannot take a {quantity} of {value:g} {unit}. Give one from {low:g} to {high:g}."
+            )
+        return value
+
+    def _among(self, antenna: str, antennas: list[str]) -> str:
+        if antenna not in antennas:
+            raise RadioError(f"{self.name} has no antenna {antenna!r}. Choose from {', '.join(antennas)}.")
+        return antenna
 
     def __enter__(self) -> Self:
         return self

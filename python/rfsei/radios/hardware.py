@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 import numpy as np
 
 from ..arrays import Samples
-from .base import CHUNK_S, Chunk, Radio, RadioError, RadioLostError, RadioSettings, Range
+from .base import CHUNK_S, Chunk, Radio, RadioError, RadioLostError, RadioSettings, Range, too_few_channels
 from .timeline import Timeline
 
 SILENCE_S = 3.0  # a radio that streams nothing for this long has gone
@@ -32,9 +32,7 @@ class HardwareRadio(Radio):
         gain_db = next(db for db in (settings.gain_db, default_gain_db, sum(self.gain_range) / 2) if db is not None)
         self.gain_db = self._set_gain(self._within("gain", gain_db, self.gain_range, "dB"))
         if settings.antenna:
-            if settings.antenna not in (antennas := self._antennas()):
-                raise RadioError(f"{self.name} has no antenna {settings.antenna!r}. Choose from {', '.join(antennas)}.")
-            self._set_antenna(settings.antenna)
+            self._set_antenna(self._among(settings.antenna, self._antennas()))
         self._timeline = Timeline(self.sample_rate)
         low_hz, high_hz = self.frequency_range
         default_hz = next((hz for hz in DEFAULT_FREQUENCIES_HZ if low_hz <= hz <= high_hz), (low_hz + high_hz) / 2)
@@ -72,18 +70,9 @@ class HardwareRadio(Radio):
         self._silent_s = 0.0
         self._timeline.restart(self.frequency_hz)
 
-    def _within(self, quantity: str, value: float, limits: Range, unit: str) -> float:
-        """Drivers clip a setting without a word, and the user would scan some other band."""
-        low, high = limits
-        if not low <= value <= high:
-            raise RadioError(
-                f"{self.name} cannot take a {quantity} of {value:g} {unit}. Give one from {low:g} to {high:g}."
-            )
-        return value
-
     def _require_channels(self, wanted: int, present: int) -> None:
         if wanted > present:
-            raise RadioError(f"{self.name} has {present} receiving channels, not {wanted}. Ask for fewer.")
+            raise too_few_channels(self.name, present, wanted)
 
     @contextmanager
     def _driver_errors(self, kind: type[RadioError] = RadioError) -> Iterator[None]:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from ..recordings import open_recording
 from ..simulate.demo import SAMPLE_RATE as DEMO_RATE
-from .base import Radio, RadioError, RadioSettings
+from .base import Radio, RadioError, RadioSettings, too_few_channels
 from .replay import DEMO, Replay
 from .usb import usb_radios
 
@@ -18,7 +18,7 @@ def open_radio(settings: RadioSettings) -> Radio:
     radio = _open_named(settings)
     if radio.channels != settings.channels:
         radio.close()
-        raise RadioError(f"{radio.name} gives {radio.channels} channel, not {settings.channels}. Ask for fewer.")
+        raise too_few_channels(radio.name, radio.channels, settings.channels)
     return radio
 
 

@@ -7,8 +7,9 @@ from collections.abc import Iterator
 import numpy as np
 
 from ..recordings import Recording, open_recording
+from ..recordings.opening import count_channels
 from ..simulate.demo import FREQUENCY_HZ, SAMPLE_RATE, demo_scene
-from .base import CHUNK_S, WAIT_S, Chunk, Radio, RadioError, RadioSettings
+from .base import CHUNK_S, WAIT_S, Chunk, Radio, RadioError, RadioSettings, too_few_channels
 from .timeline import Timeline
 
 DEMO = "demo"
@@ -44,6 +45,8 @@ class Replay(Radio):
         return map(timeline.chunk, itertools.cycle(np.array_split(scene, round(len(scene) / SAMPLE_RATE / CHUNK_S))))
 
     def _recording(self, settings: RadioSettings) -> Iterator[Chunk]:
+        if self.channels > (present := count_channels(settings.radio)):
+            raise too_few_channels(self.name, present, self.channels)
         recordings = [
             open_recording(settings.radio, rate=settings.sample_rate, frequency=settings.frequency_hz, channel=channel)
             for channel in range(self.channels)

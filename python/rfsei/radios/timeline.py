@@ -95,7 +95,7 @@ class Timeline:
 
     def peek(self, samples: Samples) -> Chunk:
         """Return the chunk that the samples would make."""
-        segment = self._segment or Tuning(self.position, self.frequency_hz, self._date(len(samples)))
+        segment = self._segment or Tuning(self.position, self.frequency_hz, self._date(len(samples)), self._is_live)
         tuning = segment.moved_to(self.position, self.sample_rate)
         return Chunk(samples, tuning, self.sample_rate, self._segment is None, self._lost)
 

@@ -2,7 +2,7 @@
 
 import struct
 from collections import defaultdict
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from ..arrays import Samples
 from .timeline import TAGS
 
 MAGIC = b"\xf0\x5f\x01"  # 0x5FF0 and version 1, in gr-zeromq/lib/tag_headers.cc
+HEADER = struct.Struct("<3sQQ")  # that, the offset of the first sample, and the number of tags
 DEEPEST = 16
 MOST_VALUES = 1 << 16  # in one message's tags
 
@@ -20,9 +21,8 @@ NUMBERS = {3: ">i", 4: ">d", 5: ">dd", 11: ">Q", 13: ">q"}
 UNIFORM_SIZES = (1, 1, 2, 2, 4, 4, 8, 8, 4, 8, 8, 16)
 
 
-@dataclass(frozen=True)
-class Message:
-    samples: Samples  # (count, channels): a view of the message, which the header may leave unaligned
+class Message(NamedTuple):
+    samples: Samples  # as in a Chunk: a view of the message, which the header may leave unaligned
     offset: int | None  # of the first, in the sender's stream
     tags: dict[int, dict[str, object]]  # those that we read, by their index in `samples`
 
@@ -41,27 +41,36 @@ def parse_message(data: memoryview, channels: int = 1, *, follows_bare: bool = F
 
 
 def _parse(data: memoryview, channels: int, *, has_header: bool) -> Message:
-    reader, offset = _Reader(data), None
+    if not has_header:
+        return Message(_samples(data, 0, channels), None, {})
+    if len(data) < HEADER.size:
+        raise ValueError("it is cut short")
+    _, offset, count = HEADER.unpack_from(data)
+    if not count:
+        return Message(_samples(data, HEADER.size, channels), offset, {})
+    reader = _Reader(data, HEADER.size)
     tags: dict[int, dict[str, object]] = defaultdict(dict)
-    if has_header:
-        _, offset, count = reader.unpack("<3sQQ")
-        for _ in range(count):
-            (position,), key, value, _ = reader.unpack("<Q"), reader.value(), reader.value(), reader.value()
-            if key in TAGS:
-                tags[position - offset][str(key)] = value
-    if (len(data) - reader.position) % (8 * channels):
-        raise ValueError(f"its length is not that of complex floats in {channels} channels")
-    samples = np.frombuffer(data[reader.position :], "<c8").reshape(-1, channels)
+    for _ in range(count):
+        (position,), key, value, _ = reader.unpack("<Q"), reader.value(), reader.value(), reader.value()
+        if key in TAGS:
+            tags[position - offset][str(key)] = value
+    samples = _samples(data, reader.position, channels)
     return Message(samples, offset, {index: named for index, named in tags.items() if 0 <= index < len(samples)})
+
+
+def _samples(data: memoryview, start: int, channels: int) -> Samples:
+    """NumPy raises ValueError if they are not whole."""
+    samples = np.frombuffer(data, np.complex64, -1, start)
+    return samples if channels == 1 else samples.reshape(-1, channels)
 
 
 class _Reader:
     """Reads serialised PMTs. GNU Radio's own reader never frees a symbol, and trusts every length."""
 
-    def __init__(self, data: memoryview) -> None:
+    def __init__(self, data: memoryview, position: int) -> None:
         self._data = data
         self._values = 0
-        self.position = 0
+        self.position = position
 
     def unpack(self, layout: str) -> tuple[int, ...]:
         return struct.unpack(layout, self._take(struct.calcsize(layout)))

@@ -8,8 +8,10 @@ from dataclasses import replace
 
 import numpy as np
 import zmq
+from numpy.typing import NDArray
 
 from ..arrays import Samples
+from ..native import kernels
 from ..sensing.settings import RATES
 from .base import CHUNK_S, WAIT_S, Chunk, Radio, RadioError, RadioSettings
 from .timeline import Timeline
@@ -18,9 +20,13 @@ from .wire import Message, parse_message
 PULL = "pull+"
 QUEUED_MESSAGES = 512
 LARGEST_MESSAGE = 1 << 26
+# A message of the first size is a chunk as it is. Smaller ones cost less when joined, up to the second.
+UNCOPIED_BYTES, JOINED_BYTES = 1 << 18, 1 << 21
 FIRST_MESSAGE_S = 5.0
 SILENCE_S = 2.0
 NO_SAMPLES = np.empty(0, np.complex64)
+NO_WAIT = int(zmq.DONTWAIT)
+TURN = kernels.Turn()  # without it, each message would hand the GIL to a scanning thread
 
 
 class ZeroMqStream(Radio):
@@ -30,8 +36,9 @@ class ZeroMqStream(Radio):
         self.name, self.channels = settings.radio, settings.channels
         self._oscillator = 1 + settings.ppm * 1e-6
         self._ready: deque[Chunk] = deque()
-        self._gathered: list[Samples] = []  # small messages are joined, since each chunk has a cost
-        self._gathered_count = self._empty_reads = 0
+        self._gathered: list[NDArray[np.uint8]] = []
+        self._gathered_bytes = self._silent_waits = 0
+        self._fetched_at = -math.inf
         self._next_offset: int | None = None
         self._is_bare = False  # the last message had no header
         self._socket = _connect(settings.radio)
@@ -47,41 +54,45 @@ class ZeroMqStream(Radio):
             raise
 
     def read(self) -> Chunk:
-        deadline = time.monotonic() + (CHUNK_S if self._gathered else WAIT_S)
-        while not self._ready and (wait_s := deadline - time.monotonic()) > 0:
-            if message := self._receive(wait_s):
-                self._enter(message)
-                deadline = min(deadline, time.monotonic() + CHUNK_S)
         if not self._ready:
-            self._cut()
+            # Waking for each message would cost more than the message does.
+            time.sleep(max(self._fetched_at + CHUNK_S - time.monotonic(), 0))
+            self._fetch()
         if self._ready:
-            self._empty_reads = 0
             return self._ready.popleft()
-        self._empty_reads += 1
-        if self._empty_reads == round(SILENCE_S / WAIT_S):  # signals must not wait for a sender that has gone
+        nothing = self._timeline.chunk(NO_SAMPLES)
+        if self._silent_waits == round(SILENCE_S / WAIT_S):  # signals must not wait for a sender that has gone
             self._timeline.split()
-            return replace(self._timeline.chunk(NO_SAMPLES), starts_segment=True)
-        return self._timeline.chunk(NO_SAMPLES)
+            return replace(nothing, starts_segment=True)
+        return nothing
 
     def close(self) -> None:
         self._socket.close(linger=0)
 
-    def _receive(self, wait_s: float) -> Message | None:
-        self._socket.rcvtimeo = math.ceil(wait_s * 1e3)
+    def _fetch(self) -> None:
+        """Take the messages that have come, or wait a little for one."""
+        self._silent_waits = 0 if self._socket.poll(round(1e3 * WAIT_S)) else self._silent_waits + 1
+        self._fetched_at = time.monotonic()
+        with TURN:
+            for message in itertools.islice(iter(self._receive, None), QUEUED_MESSAGES):
+                self._enter(message)
+            self._cut()
+
+    def _receive(self) -> Message | None:
         try:
-            while (frame := self._socket.recv(copy=False)).more:  # a PUB sink's key comes first
+            while (frame := self._socket.recv(NO_WAIT, copy=False)).more:  # a PUB sink's key comes first
                 pass
             message = parse_message(frame.buffer, self.channels, follows_bare=self._is_bare)
-            self._is_bare = message.offset is None
-            return message
         except zmq.Again:
             return None
         except ValueError:
             self.malformed += 1
-            return Message(np.empty((0, self.channels), np.complex64), None, {})
+            return Message(NO_SAMPLES, None, {})
+        self._is_bare = message.offset is None
+        return message
 
     def _first_message(self) -> Message:
-        if message := self._receive(FIRST_MESSAGE_S):
+        if self._socket.poll(round(1e3 * FIRST_MESSAGE_S)) and (message := self._receive()):
             return message
         raise RadioError(
             f"{self.name} sent nothing in {FIRST_MESSAGE_S:g} s. Start its ZMQ PUB Sink first, or give --rate and "
@@ -109,23 +120,37 @@ class ZeroMqStream(Radio):
             if expected not in (None, message.offset):  # the sender's queue overflowed, or it started again
                 self._cut()
                 self._timeline.gap(message.offset - expected if expected and message.offset > expected else None)
-        for start, stop in itertools.pairwise(sorted({0, *message.tags, count})):
-            if tags := message.tags.get(start):
-                self._cut()
-                if isinstance(frequency_hz := tags.get("rx_freq"), int | float):
-                    tags["rx_freq"] = frequency_hz * self._oscillator
-                self._timeline.read_tags(tags)
-            self._gathered.append(message.samples[start:stop])
-            self._gathered_count += stop - start
-        if self._gathered_count >= min(CHUNK_S * self._timeline.sample_rate, 1 << 20):
+        start = 0
+        for index in sorted(message.tags):
+            self._gather(message.samples[start:index])
+            self._read_tags(message.tags[index])
+            start = index
+        if message.tags or message.samples.nbytes < UNCOPIED_BYTES or self.channels > 1:
+            self._gather(message.samples[start:])
+        else:
+            self._cut()
+            self._deliver(message.samples)
+
+    def _read_tags(self, tags: dict[str, object]) -> None:
+        self._cut()
+        if isinstance(frequency_hz := tags.get("rx_freq"), int | float):
+            tags["rx_freq"] = frequency_hz * self._oscillator
+        self._timeline.read_tags(tags)
+
+    def _gather(self, samples: Samples) -> None:
+        self._gathered.append(samples.view(np.uint8))  # NumPy is slow to copy unaligned numbers
+        self._gathered_bytes += samples.nbytes
+        if self._gathered_bytes >= JOINED_BYTES:
             self._cut()
 
     def _cut(self) -> None:
-        if self._gathered:
-            samples = np.concatenate([part.view(np.uint8) for part in self._gathered]).view(np.complex64)
-            self._ready.append(self._timeline.chunk(samples[:, 0] if self.channels == 1 else samples))
-            self.sample_rate, self.frequency_hz = self._timeline.sample_rate, self._timeline.frequency_hz
-            self._gathered, self._gathered_count = [], 0
+        if self._gathered_bytes:
+            self._deliver(np.concatenate(self._gathered).view(np.complex64))
+        self._gathered, self._gathered_bytes = [], 0
+
+    def _deliver(self, samples: Samples) -> None:
+        self._ready.append(self._timeline.chunk(samples))
+        self.sample_rate, self.frequency_hz = self._timeline.sample_rate, self._timeline.frequency_hz
 
 
 def _connect(address: str) -> "zmq.Socket[bytes]":
