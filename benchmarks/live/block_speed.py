@@ -2,13 +2,12 @@
 
 usage: ./run python benchmarks/live/block_speed.py [RECORDING] [--rounds N]
 
-The first 40 ms of the recording, or the demo's band, is scanned alone and then 50 times in a row. The difference
-leaves out the start-up and the first look. The block is fed by GNU Radio's own file source, and by ours, which is in
-Python and so competes for the GIL.
+The first 40 ms of the recording, or the demo's band, is repeated in a temporary cf32 file of up to 1 GB. Speed is the
+pace of the records after the first look. The block is fed by GNU Radio's own file source, and by ours. The three take
+turns, and the ratios are the medians of the rounds.
 """
 
 import argparse
-import resource
 import subprocess
 import sys
 import tempfile
@@ -16,11 +15,15 @@ import time
 from pathlib import Path
 
 import numpy as np
+import psutil
 from sending import repeatable_scene
+from watching import last_end, whole_lines
 
 from gnuradio.rfsei.recordings import RecordingWriter
 
 REPEATS = 50
+TIMED = (5, 48)  # repeats, between the first look and the last
+PAUSE_S = 0.004  # between reads of the output
 GOAL = 0.8
 FLOWGRAPH = """
 import sys
@@ -40,38 +43,40 @@ COMMANDS = {
 }
 
 
-def cost(command: list[str], path: Path) -> tuple[float, float, int]:
-    """Return the seconds on the wall clock and on the processors, and the number of records."""
-    began, used = time.perf_counter(), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    with tempfile.TemporaryFile() as lines:
-        subprocess.run([*command, path], stdout=lines, check=True)
-        wall_s = time.perf_counter() - began
-        lines.seek(0)
-        return wall_s, sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - used, len(lines.readlines())
+def cost(command: list[str], path: Path, length: int) -> tuple[float, float]:
+    """Return the seconds that a sample takes on the wall clock and on the processors. A scene has `length`."""
+    marks = []
+    with subprocess.Popen([*command, path], stdout=subprocess.PIPE, pipesize=1 << 20) as process:
+        watched = psutil.Process(process.pid)
+        for lines in whole_lines(process):
+            if len(marks) < len(TIMED) and (end := last_end(lines)) > TIMED[len(marks)] * length:
+                marks.append((end // length * length, time.monotonic(), sum(watched.cpu_times()[:2])))
+            time.sleep(PAUSE_S)
+    if process.returncode or len(marks) < len(TIMED):
+        sys.exit("the scan failed, or found no packets. Give a recording with some in its first 40 ms.")
+    samples, wall_s, processor_s = np.subtract(marks[1], marks[0])
+    return wall_s / samples, processor_s / samples
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("recording", nargs="?")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
     arguments = parser.parse_args()
     scene, rate, frequency_hz = repeatable_scene(arguments.recording)
     with tempfile.TemporaryDirectory() as folder:
-        paths = []
-        for repeats in (1, REPEATS):
-            with RecordingWriter(Path(folder, str(repeats)), rate, frequency_hz) as writer:
-                for _ in range(repeats):
-                    writer.append(scene)
-            paths.append(writer.path)
-        rounds = [[[cost(one, path) for path in paths] for one in COMMANDS.values()] for _ in range(arguments.rounds)]
-    costs = np.diff(np.min(rounds, 0), axis=1)[:, 0] / ((REPEATS - 1) * len(scene) / rate)
-    for name, (wall_s, processor_s, records) in zip(COMMANDS, costs, strict=True):
-        print(f"{name:14}{1 / wall_s:5.2f}x real time; {processor_s:.2f} CPU-s and {records:.0f} records a second")
-    stock, ours = costs[0, 0] / costs[1:, 0]
-    print(
-        f"the block reaches {stock:.0%} of the command's speed behind file_source, and {ours:.0%} behind sigmf_source"
-    )
-    return int(stock < GOAL)
+        with RecordingWriter(Path(folder, "band"), rate, frequency_hz) as writer:
+            for _ in range(REPEATS):
+                writer.append(scene)
+        rounds = [[cost(one, writer.path, len(scene)) for one in COMMANDS.values()] for _ in range(arguments.rounds)]
+    wall_s, processor_s = np.transpose(rounds) * rate
+    shares = wall_s[0] / wall_s
+    for name, wall, processor, share in zip(COMMANDS, wall_s, processor_s, shares, strict=True):
+        print(
+            f"{name:14}{1 / np.median(wall):5.2f}x real time, {np.median(processor):.2f} CPU-s a second; "
+            f"{np.median(share):.0%} of the command ({share.min():.0%} to {share.max():.0%})"
+        )
+    return int(np.median(shares, 1).min() < GOAL)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ In the overload the sender never waits, as a radio does not. What its own queue 
 """
 
 import argparse
-import json
+import re
 import sys
 import time
 from collections.abc import Callable
@@ -19,7 +19,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from sending import Sender, messages, repeatable_scene, sample_count, sleep_until
-from watching import Live, quarters_mb
+from watching import Live, last_end, quarters_mb
 
 from gnuradio.rfsei.arrays import Floats
 from gnuradio.rfsei.sensing.settings import DetectorSettings
@@ -29,6 +29,7 @@ EPOCHS_AHEAD = 5
 DEADLINE_S = 0.1
 FLAT_MB = 50  # the backlog alone swings by 537 MB
 GAUGE_S = 0.05
+PACKET = re.compile(rb'"label": ?"(wifi|ble)"')
 
 
 @dataclass
@@ -55,7 +56,7 @@ class Load:
             while position > reached + ahead and time.monotonic() < began + self._seconds:
                 time.sleep(0.002)
                 if live.output:
-                    reached = max(reached, _end(json.loads(live.output[-1][1].rpartition(b"\n")[2])))
+                    reached = max(reached, last_end(live.output[-1][1]))
 
         return self._feed(keep_ahead)
 
@@ -75,15 +76,11 @@ class Load:
                 sizes.append(live.resident_bytes())
         sender.send(message)  # its offset tells of any that were lost before it
         counts = live.end()
-        records = ((moment, json.loads(line)) for moment, lines in live.output for line in lines.splitlines())
-        packets = [(_end(record), moment - began) for moment, record in records if record["label"] in ("wifi", "ble")]
+        arrivals = ((line, moment - began) for moment, lines in live.output for line in lines.splitlines())
+        packets = [(last_end(line), after_s) for line, after_s in arrivals if PACKET.search(line)]
         if not packets:
             sys.exit("no WiFi or BLE packet was proved. Give a recording with some in its first 40 ms.")
         return Run(sender.sent, sender.sent / elapsed_s, counts, sizes, *np.transpose(packets))
-
-
-def _end(record: dict[str, int]) -> int:
-    return record["sample_start"] + record["sample_count"]
 
 
 def capacity(load: Load, seconds: float) -> tuple[float, dict[str, bool]]:

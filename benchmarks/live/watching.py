@@ -1,12 +1,13 @@
 """Running `rfsei live` on a sender's stream, and watching its output and its memory."""
 
 import atexit
+import json
 import re
 import signal
 import subprocess
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import psutil
@@ -54,11 +55,23 @@ class Live:
         raise RuntimeError(f"rfsei live ended, or was killed after {ENDING_S:g} s, without {pattern!r}:\n{said}")
 
     def _read(self) -> None:
-        rest = b""
-        while block := self.process.stdout.read1(1 << 20):
-            lines, _, rest = (rest + block).rpartition(b"\n")
-            if lines:
-                self.output.append((time.monotonic(), lines))
+        for lines in whole_lines(self.process):
+            self.output.append((time.monotonic(), lines))
+
+
+def whole_lines(process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
+    """Yield its output as it comes, many lines at a time, which costs little of the processors that it runs on."""
+    rest = b""
+    while block := process.stdout.read1(1 << 20):
+        lines, _, rest = (rest + block).rpartition(b"\n")
+        if lines:
+            yield lines
+
+
+def last_end(lines: bytes) -> int:
+    """Return the position at which the last line's signal ends."""
+    record = json.loads(lines.rpartition(b"\n")[2])
+    return record["sample_start"] + record["sample_count"]
 
 
 def quarters_mb(sizes: Sequence[int], quantile: float) -> list[float]:

@@ -8,7 +8,7 @@ from functools import partial
 from importlib import import_module, metadata
 from pathlib import Path
 
-from .extras import EXTRAS
+from .extras import EXTRAS, extra_remedy, pip_command
 
 PURPOSES = {"train": "training", "report": "reports", "cluster": "studies on a cluster", "live": "ZeroMQ streams"}
 REBUILD = "Run through ./run, or rebuild with CMake against the GNU Radio that is installed."
@@ -39,12 +39,11 @@ def _version(module: str) -> str:
 
 
 def _package(name: str, needed_for: str) -> Check:
-    return Check(name, needed_for, f"Install it: python -m pip install {name}", partial(_version, name))
+    return Check(name, needed_for, f"Install it: {pip_command(name)}", partial(_version, name))
 
 
 def _extra(extra: str, name: str) -> Check:
-    remedy = f'In the gr-rfsei folder, run: pip install ".[{extra}]"'
-    return Check(name, PURPOSES.get(extra, extra), remedy, partial(_version, name))
+    return Check(name, PURPOSES.get(extra, extra), extra_remedy(extra), partial(_version, name))
 
 
 def _kernels() -> str:

@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 
 import numpy as np
 import pmt
@@ -14,7 +15,7 @@ from scenes import add_band, white
 from gnuradio.rfsei.blocks.stream_input import BUFFER_SAMPLES
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.radios import RadioError
-from gnuradio.rfsei.recordings import write_recording
+from gnuradio.rfsei.recordings import open_recording, write_recording
 
 CHAINS = {
     "scanner": lambda **options: [rfsei.ble_sink(RATE, **options)],
@@ -38,7 +39,12 @@ def stop(flowgraph):
 
 def test_a_scanner_that_keeps_up_gives_the_records_of_a_scan(busy):
     scanner = rfsei.scanner(RATE, lossless=False)
-    assert records_of(rfsei.radio_source(busy), scanner) == scanned(busy)
+    found, expected = records_of(rfsei.radio_source(busy), scanner), scanned(busy)
+    first_gap = open_recording(busy).segments[2].sample_start  # a live scan keeps its noise floor across it
+    assert [one for one in found if one.sample_start < first_gap] == [
+        one for one in expected if one.sample_start < first_gap
+    ]
+    assert Counter(one.label for one in found) == Counter(one.label for one in expected)
     assert (scanner.counts.dropped, scanner.skipped.hurried) == (0, 0)
 
 

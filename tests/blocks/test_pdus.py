@@ -9,7 +9,8 @@ from flowgraphs import RATE, answers, ble_packet, packets, run, stored, stream, 
 from gnuradio import blocks, rfsei
 from scenes import white
 
-from gnuradio.rfsei.blocks.pdus import receipt_from_pdu, signal_from_pdu
+from gnuradio.rfsei.blocks.pdus import receipt_from_pdu
+from gnuradio.rfsei.blocks.signal_pdus import signal_from_pdu
 from gnuradio.rfsei.dsp.resample import resample
 
 TIME = pmt.make_tuple(pmt.from_uint64(1_800_000_000), pmt.from_double(0.25))

@@ -103,7 +103,7 @@ def test_a_change_of_rate_ends_a_whole_recording_with_a_failure(rfsei, band, mon
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["old"], "add --force"),
+        (["old"], "with --force"),
         (["old", "--force", "--radio", "old.sigmf-meta"], "is being played"),
         (["absent/new"], "cannot be written"),
         (["new", "--emitter", "x" * 21], "1 to 20 characters"),

@@ -30,6 +30,6 @@ def test_the_doctor_finds_nothing_missing_here_but_what_some_radios_need(rfsei):
 def test_the_doctor_names_what_is_missing_and_fails_only_if_scanning_needs_it(rfsei, monkeypatch):
     monkeypatch.setitem(sys.modules, "torch", None)
     outcome = rfsei("doctor")
-    assert (outcome.status, 'pip install ".[train]"' in outcome.out) == (0, True)
+    assert (outcome.status, "`train` extra" in outcome.out) == (0, True)
     monkeypatch.setitem(sys.modules, "onnxruntime", None)
     assert rfsei("doctor").status == 1

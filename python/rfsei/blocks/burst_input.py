@@ -129,8 +129,4 @@ class BurstInput(SignalInput, FrameInput):
 
     def _process(self, signal: Signal) -> None:
         records, receipt = self._ledger.enter(Analysis(signal))
-        for record in records:
-            answer = receipt if record is records[-1] else None
-            self.message_port_pub(RECORDS, record_to_pdu(self._from_signal(record, signal), signal.input_rate, answer))
-        if not records:
-            self._answer_detector(receipt)
+        self._answer(signal, [self._from_signal(record, signal) for record in records], receipt)

@@ -9,10 +9,12 @@ import pmt
 from ..classify.cnn import StandardsCnn
 from ..classify.ledger import Ledger
 from ..defaults import Mode
+from ..record import Record
 from ..signal import Receipt, Signal
 from .message_input import MessageInput
-from .pdus import DONE, RECORDS, SIGNALS, Pdu, Port, glue, receipt_to_pdu, record_to_pdu, signal_from_pdu, signal_to_pdu
+from .pdus import DONE, RECORDS, SIGNALS, Pdu, Port, glue, receipt_to_pdu, record_to_pdu
 from .settings import Classifying
+from .signal_pdus import signal_from_pdu, signal_to_pdu
 
 
 class SignalInput(MessageInput):
@@ -33,7 +35,15 @@ class SignalInput(MessageInput):
     def _pass_over(self, pdu: Pdu, cause: str) -> None:
         super()._pass_over(pdu, cause)
         with suppress(KeyError, TypeError, ValueError):  # if a detector sent it, that detector waits for an answer
-            self._answer_detector(Receipt(int(glue.from_pdu(pdu)[0]["signal_id"])))
+            self._answer_detector(Receipt(int(glue.metadata_of(pdu)["signal_id"])))
+
+    def _answer(self, signal: Signal, records: Sequence[Record], receipt: Receipt) -> None:
+        """Publish a signal's records, the last with its receipt."""
+        for record in records:
+            answer = receipt if record is records[-1] else None
+            self.message_port_pub(RECORDS, record_to_pdu(record, signal.input_rate, answer))
+        if not records:
+            self._answer_detector(receipt)
 
     def _answer_detector(self, receipt: Receipt) -> None:
         """Send a receipt that has no record to travel with to `done` alone, so that `records` holds only records."""
@@ -83,9 +93,4 @@ class hybrid_classifier(SignalInput, Classifying):
         super().__init__("hybrid_classifier", RECORDS)
 
     def _process(self, signal: Signal) -> None:
-        records, receipt = self._ledger.enter(self._analyser.analyse(signal))
-        for record in records:
-            last = record is records[-1]
-            self.message_port_pub(RECORDS, record_to_pdu(record, signal.input_rate, receipt if last else None))
-        if not records:
-            self._answer_detector(receipt)
+        self._answer(signal, *self._ledger.enter(self._analyser.analyse(signal)))

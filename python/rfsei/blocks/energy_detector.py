@@ -12,8 +12,9 @@ from ..sensing.sensor import IN_FLIGHT, Sensor, Skipped
 from ..sensing.tuning import Tuning
 from ..signal import Receipt
 from .message_input import MessageInput
-from .pdus import DONE, SIGNALS, glue, receipt_from_pdu, signal_to_pdu
+from .pdus import DONE, SIGNALS, glue, receipt_from_pdu
 from .settings import Detecting
+from .signal_pdus import signal_to_pdu
 
 if TYPE_CHECKING:
     from ..sensing.array.sensor import ArraySensor

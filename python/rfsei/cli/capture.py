@@ -25,12 +25,16 @@ def capture(
     only: Annotated[
         str | None, typer.Option(metavar="LABEL", help="Keep or label only this kind of burst, such as ble or wifi.")
     ] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the recording if it exists.")] = False,
+    force: options.Force = False,
 ) -> None:
-    """Record a radio as SigMF, until Ctrl-C. What was recorded opens even after a kill or a full disk."""
+    """Record a radio as SigMF, until Ctrl-C.
+
+    What was recorded opens even after a kill or a full disk.
+    """
     from ..live.recorder import Recorder
     from ..radios import RadioSettings
-    from .receiving import receiving, say
+    from .messages import say
+    from .receiving import receiving
 
     settings = RadioSettings(radio, frequency, rate, gain, ppm, antenna, channels)
     recorder = Recorder(out, settings, bursts=bursts, emitter=emitter, only=only, overwrite=force)

@@ -23,7 +23,7 @@ def live(
     ppm: options.Ppm = 0.0,
     antenna: options.Antenna = None,
     duration: options.Duration = None,
-    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON record per line, not a table.")] = False,
+    as_json: options.AsJson = False,
     out: Annotated[Path | None, typer.Option(metavar="FILE", help="Also add the JSON lines to this file.")] = None,
     publish: Annotated[
         str | None, typer.Option(metavar="PORT", help="Also publish them by ZeroMQ: a loopback port, or an address.")
@@ -31,9 +31,7 @@ def live(
     array: Array = None,
     channels: Annotated[int | None, typer.Option(metavar="N", help="How many antennas an unknown array has.")] = None,
     calibration: CalibrationFile = None,
-    emitters: Annotated[
-        Path | None, typer.Option(metavar="MODEL.onnx", help="Name each burst's radio, with this emitter model.")
-    ] = None,
+    emitters: options.Emitters = None,
     mode: options.ModeChoice = Mode.HYBRID,
     top: options.Top = None,
     model: options.StandardsModel = None,
@@ -50,7 +48,8 @@ def live(
     from ..live.table import running_table
     from ..radios import RadioSettings
     from ..sensing.settings import DetectorSettings
-    from .receiving import receiving, say, warn
+    from .messages import say, warn
+    from .receiving import receiving
 
     antennas = _antennas(array, channels, calibration)
     settings = RadioSettings(radio, frequency, rate, gain, ppm, antenna, antennas.channels if antennas else 1)

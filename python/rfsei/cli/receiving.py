@@ -1,22 +1,14 @@
 """What `rfsei live` and `rfsei capture` share: opening the radio, and ending cleanly on a signal."""
 
 import signal
-import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ..live.receiver import Receiver
 from ..radios import RadioSettings
+from .messages import say, warn
 
 ENDINGS = (signal.SIGINT, signal.SIGTERM)
-
-
-def say(text: str) -> None:
-    print(text, file=sys.stderr, flush=True)
-
-
-def warn(text: str) -> None:
-    say(f"rfsei: warning: {text}")
 
 
 @contextmanager

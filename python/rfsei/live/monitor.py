@@ -5,7 +5,6 @@ import time
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import closing
 from dataclasses import replace
-from itertools import islice
 
 from ..classify.hybrid import Analyser
 from ..dsp.levels import mean_power, to_db
@@ -18,11 +17,10 @@ from ..sensing.array.sensor import ArraySensor
 from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
 from .receiver import Receiver
-from .scanning import LiveScan
+from .scanning import LiveScan, batches
 
 Delivery = Callable[[Sequence[Record]], None]
 
-BATCH = 32  # records are delivered together to save calls, but not so many that the first grows old
 REPORT_S = 10.0, 3600.0  # the first and the longest time between warnings, which doubles while they go on
 
 
@@ -99,7 +97,6 @@ class Monitor:
 
 
 def _deliver(records: Iterable[Record], deliveries: Sequence[Delivery]) -> None:
-    remaining = iter(records)
-    while batch := list(islice(remaining, BATCH)):
+    for batch in batches(records):
         for deliver in deliveries:
             deliver(batch)

@@ -9,14 +9,12 @@ from sigmf import keys
 
 from ..engine import Scanner
 from ..errors import RfseiError, SettingError, require_choice
-from ..files import check_writable
 from ..radios import Chunk, RadioSettings
 from ..record import UNKNOWN, Record
 from ..recordings import open_recording
-from ..recordings.faults import about
 from ..recordings.live_writing import LiveWriter
 from ..recordings.metadata import Fields
-from ..recordings.writing import pair_paths
+from ..recordings.writing import check_pair_writable, pair_paths
 from ..scan import Scan
 from ..sensing.sensor import Sensor
 from ..sensing.settings import DetectorSettings
@@ -191,11 +189,8 @@ def _checked_name(emitter: str) -> str:
 
 
 def _check_target(path: Path, radio: str, overwrite: bool) -> None:
-    with about(path):
-        pair = pair_paths(path)
-    for file in pair:
-        if file.exists() and not overwrite:
-            raise RfseiError(f"{file}: already exists. Choose another name, or add --force to replace it.")
-        if any(map(Path.exists, pair)) and Path(radio).resolve() in (file.resolve(), file.resolve().with_suffix("")):
-            raise RfseiError(f"{file}: is the recording that is being played. Choose another name.")
-        check_writable(file)
+    check_pair_writable(path, overwrite)
+    pair = pair_paths(path)
+    names = [*pair, pair[0].with_suffix("")]
+    if any(map(Path.exists, pair)) and Path(radio).resolve() in map(Path.resolve, names):
+        raise RfseiError(f"{pair[0]}: is the recording that is being played. Choose another name.")

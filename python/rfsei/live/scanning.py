@@ -1,12 +1,22 @@
 """From a radio's chunks to records."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
+from itertools import islice
 
 from ..engine import Scanner
 from ..radios import Chunk
 from ..record import Record
 from ..sensing.settings import DetectorSettings
+
+BATCH = 64
+
+
+def batches(records: Iterable[Record]) -> Iterator[list[Record]]:
+    """Records are delivered together to wake their reader less often, but not so many that the first grows old."""
+    remaining = iter(records)
+    while batch := list(islice(remaining, BATCH)):
+        yield batch
 
 
 class LiveScan:

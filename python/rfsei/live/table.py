@@ -1,7 +1,6 @@
 """The running table of `rfsei live`: who has been heard lately, in bounded memory."""
 
 import shutil
-import sys
 import threading
 import time
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -9,12 +8,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from rich import box
-from rich.console import Console
 from rich.live import Live
 from rich.table import Table
 from rich.text import Text
 
-from ..display.table import PER_PACKET, group_of
+from ..display.table import PER_PACKET, console, group_of
 from ..display.text import bearing, centre, details, name_of, scaled
 from ..record import UNKNOWN, Record
 from .monitor import Delivery
@@ -23,7 +21,6 @@ MOST_ROWS = 2000  # beyond this, the one heard longest ago is forgotten
 RECENT_S = 10.0
 FINAL_ROWS = 60
 FRAME_LINES = 8  # of the terminal, that are not rows
-UNLIMITED_WIDTH = 200
 
 
 @dataclass
@@ -99,16 +96,16 @@ def _cells(row: _Row, now: float) -> list[str | Text]:
 def running_table(status: Callable[[], str]) -> Iterator[Delivery]:
     """Keep the table up to date on a terminal, and print it at the end."""
     table = RunningTable(status)
-    console = Console(width=None if sys.stdout.isatty() else UNLIMITED_WIDTH)
+    screen = console()
 
     def on_screen() -> Table:
         return table.render(max(shutil.get_terminal_size().lines - FRAME_LINES, 1))
 
     try:
-        if console.is_terminal:
-            with Live(console=console, get_renderable=on_screen, refresh_per_second=2, transient=True):
+        if screen.is_terminal:
+            with Live(console=screen, get_renderable=on_screen, refresh_per_second=2, transient=True):
                 yield table.add
         else:
             yield table.add
     finally:
-        console.print(table.render(FINAL_ROWS))
+        screen.print(table.render(FINAL_ROWS))

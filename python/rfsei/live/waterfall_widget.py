@@ -8,17 +8,16 @@ from PyQt5.QtCore import QPointF, QRectF, QSize, Qt, QTimer
 from PyQt5.QtGui import QColor, QImage, QPainter, QPen
 from PyQt5.QtWidgets import QSizePolicy, QWidget
 
-from ..display.plot import PALETTE, UNKNOWN_COLOUR
+from ..display.colours import label_colours
 from ..display.text import details, name_of, scaled
 from ..record import UNKNOWN, Record
-from ..standards import PACKAGES
 from .waterfall import View, Waterfall
 
 REFRESH_MS = 100
 MARGINS = 76, 10, 12, 44  # left, top, right and bottom, in pixels
 MOST_CAPTIONS = 40
 SMALLEST_BOX = 5  # pixels
-COLOURS = dict(zip(PACKAGES, PALETTE, strict=False)) | {UNKNOWN: UNKNOWN_COLOUR}
+COLOURS = label_colours()
 
 
 class WaterfallWidget(QWidget):
