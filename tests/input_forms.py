@@ -4,16 +4,21 @@ A writer takes an empty folder and a Scene, and returns the path to open and the
 `ACCEPTED` forms must give the scene's samples and rate; `REFUSED` forms must give a message with the listed words.
 """
 
+import gzip
+import io
 import json
+import shutil
 import struct
 import tarfile
 import wave
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 import numpy as np
 import sigmf
+from scipy.io import savemat
 
 FLAGS = {"rate": "--rate", "sample_format": "--format", "frequency": "--frequency", "channel": "--channel"}
 RETUNE_HZ = 5e6
@@ -221,6 +226,33 @@ def raw(folder, scene, datatype="cu8", name="scene.bin", without=()):
     return folder / name, {key: value for key, value in options.items() if key not in without}
 
 
+def numpy_file(folder, scene, arrange=lambda samples: samples.astype("<c8")):
+    np.save(folder / "scene.npy", arrange(scene.samples))
+    return folder / "scene.npy", {"rate": scene.rate, "frequency": scene.frequency_hz}
+
+
+def as_columns(samples):
+    return np.stack([samples.real, samples.imag], 1)
+
+
+def packed_by_hand(folder, scene, kind):
+    (folder / "pair").mkdir()
+    pair(folder / "pair", scene)
+    return Path(shutil.make_archive(folder / "scene", kind, folder / "pair")), {}
+
+
+def other_kind(save):
+    """A file that `save` writes, given as raw bytes."""
+
+    def write(folder, scene):
+        path, options = raw(folder, scene)
+        save(content := io.BytesIO(), scene.samples)
+        path.write_bytes(content.getvalue())
+        return path, options
+
+    return write
+
+
 def wrong_metadata(folder, scene):
     fields = {"core:datatype": "cq12", "core:sample_rate": 0}
     path, _ = pair(folder, scene, fields=fields, capture={"core:frequency": "n/a"})
@@ -318,6 +350,14 @@ ACCEPTED = _sample_types() | {
         f"wav_float_{kind}": Form(partial(float_wav, kind=kind))
         for kind in ("plain", "extensible", "rf64", "unfinished")
     },
+    "wav_named_in_kilohertz": Form(
+        lambda folder, scene: wav(folder, scene, name=f"SDRuno_20240301_120000Z_{scene.frequency_hz / 1e3:.0f}kHz.wav"),
+        step=2.0**-15,
+    ),
+    "npy": Form(numpy_file),
+    "npy_big_doubles_in_a_row": Form(partial(numpy_file, arrange=lambda samples: samples.astype(">c16")[None])),
+    "npy_two_columns": Form(partial(numpy_file, arrange=as_columns)),
+    **{f"packed_by_hand_{kind}": Form(partial(packed_by_hand, kind=kind)) for kind in ("zip", "gztar")},
     "raw_rtl_sdr": Form(raw, step=2.0**-7),
     "raw_hackrf": Form(partial(raw, datatype="ci8", without=["frequency"]), step=2.0**-7, has_frequency=False),
     "raw_gqrx": Form(partial(raw, datatype="cf32", name="gqrx_20240301.raw")),
@@ -373,6 +413,14 @@ REFUSED = {
     "archive_cut_short": Refusal(cut_short(archive), ("damaged",)),
     "archive_gz_cut_short": Refusal(cut_short(partial(archive, suffix=".sigmf.gz")), ("damaged",)),
     "archive_zip_cut_short": Refusal(cut_short(partial(archive, suffix=".sigmf.zip")), ("damaged",)),
+    "npy_two_rows": Refusal(partial(numpy_file, arrange=lambda samples: as_columns(samples).T), ("(2, ", "complex")),
+    "npy_of_bursts": Refusal(partial(numpy_file, arrange=lambda samples: samples[:99].reshape(3, 33)), ("(3, 33)",)),
+    "npy_of_objects": Refusal(partial(numpy_file, arrange=lambda samples: samples.astype(object)), ("object",)),
+    "npy_cut_short": Refusal(cut_short(numpy_file, 0.001), ("header is cut short",)),
+    "lfs_pointer": Refusal(partial(pair, data=b"version https://git-lfs.github.com/spec/v1\n"), ("git lfs pull",)),
+    "gzip": Refusal(other_kind(lambda file, samples: file.write(gzip.compress(samples.tobytes()))), ("Unpack",)),
+    "matlab": Refusal(other_kind(lambda file, samples: savemat(file, {"x": samples})), ("MATLAB",)),
+    "csv": Refusal(other_kind(lambda file, iq: np.savetxt(file, as_columns(iq), "%f", ",", header="I,Q")), ("text",)),
     "wav_mono": Refusal(partial(wav, channels=1), ("1 channel", "I and Q")),
     "wav_24": Refusal(partial(wav, width=3), ("24-bit", "Convert")),
 }

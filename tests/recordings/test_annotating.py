@@ -10,7 +10,7 @@ from input_forms import ACCEPTED, interleaved, pair, raw, with_annotations
 from gnuradio.rfsei.errors import RfseiError
 from gnuradio.rfsei.recordings import annotate, check_annotatable, open_recording, read_records
 
-COMPRESSED = ["archive_gz", "archive_xz", "archive_zip"]
+COMPRESSED = ["archive_gz", "archive_xz", "archive_zip", "packed_by_hand_zip", "packed_by_hand_gztar"]
 
 
 def contents(folder):

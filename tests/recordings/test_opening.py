@@ -39,6 +39,20 @@ def test_form_reads_as_the_clean_file(name, tmp_path, scene):
     assert [form.warning in warning for warning in recording.warnings()] == ([True] if form.warning else [])
 
 
+@pytest.mark.parametrize(
+    ("true", "stated"), [("cu8", "ci8"), ("ci8", "cu8"), ("ci16_le", "ci16_be"), ("cf32_le", "ci16_le")]
+)
+def test_integers_of_the_wrong_type_get_a_warning_with_the_true_one(tmp_path, scene, true, stated):
+    path, _ = pair(tmp_path, scene, datatype=stated, data=encode(np.tile(scene.samples, 2) / 8, true))
+    (warning,) = open_recording(path).warnings()
+    assert warning.endswith(f"give --format {true}")
+
+
+def test_a_rate_that_was_meant_in_megahertz_gets_a_warning(tmp_path, scene):
+    path, _ = pair(tmp_path, scene, fields={"core:sample_rate": 30.72})
+    assert open_recording(path).warnings()[0].endswith("--rate 30.72e6")
+
+
 @pytest.mark.parametrize("name", REFUSED)
 def test_form_is_refused_with_its_cause(name, tmp_path, scene):
     path, options = REFUSED[name].write(tmp_path, scene)

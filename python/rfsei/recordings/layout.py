@@ -9,7 +9,7 @@ from ..arrays import Samples
 from .faults import InputError
 from .formats import SampleFormat
 from .segments import Capture
-from .storage import Stored
+from .storage import Bytes, Stored
 
 
 class Layout:
@@ -41,14 +41,14 @@ class Layout:
 
     def read(self, start: int, count: int, channel: int | None) -> Samples:
         """Return one channel, or with None a column for each."""
-        frames = self._frames(start, start + count)
+        frames = self.frames(start, start + count)
         if channel is None:
             return self.format.decode(frames).reshape(-1, self.channels)
         if self.channels > 1:
             frames = frames.view(f"V{self.format.sample_bytes}")[channel :: self.channels].copy()
         return self.format.decode(frames)
 
-    def _frames(self, start: int, stop: int) -> np.ndarray:
+    def frames(self, start: int, stop: int) -> Bytes:
         parts = []
         while start < stop:
             following = bisect_right(self._run_starts, start)

@@ -7,9 +7,12 @@ from sigmf import keys
 from .faults import InputError, about
 from .formats import find_format
 from .metadata import Fields, Metadata, load_json, load_metadata
+from .npy import is_npy, npy_source
 from .source import SIDECAR_KEY, Source, metadata_describing, plain_name, sidecar_path
 from .storage import stored_file
 from .wav import is_wav, wav_source
+
+ARCHIVE_SUFFIXES = (*keys.SIGMF_ARCHIVE_EXTS, ".zip", ".tar", ".tar.gz", ".tgz", ".tar.xz")  # also packed by hand
 
 
 def is_collection(path: Path) -> bool:
@@ -39,7 +42,7 @@ def _stream_name(stream: object) -> object:
 def locate(path: Path) -> Source:
     if path.suffix.lower() == keys.SIGMF_METADATA_EXT:
         return _pair_source(path)
-    if path.name.lower().endswith(tuple(keys.SIGMF_ARCHIVE_EXTS)):
+    if path.name.lower().endswith(ARCHIVE_SUFFIXES):
         from .archives import archive_source  # tarfile and the compressors are slow to import
 
         return archive_source(path)
@@ -56,6 +59,8 @@ def locate(path: Path) -> Source:
         # Our own would be out of date after the file is recorded again under the same name.
         if metadata and not metadata.globals.get(SIDECAR_KEY):
             return Source(metadata, data, meta_path)
+    if is_npy(data):
+        return npy_source(path)
     return wav_source(path) if is_wav(data) else Source(_bare_metadata(path), data, sidecar_path(path), path)
 
 

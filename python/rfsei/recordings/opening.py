@@ -12,7 +12,7 @@ from .formats import FORMAT_HINT, SampleFormat, parse_format
 from .layout import Layout
 from .locate import collection_members, is_collection, locate
 from .metadata import Fields, to_number, whole_number
-from .plausibility import check_plausible
+from .plausibility import check_is_samples, check_plausible, type_doubts
 from .recording import Recording
 from .segments import Capture, join_segments, read_captures
 from .source import Source
@@ -20,6 +20,7 @@ from .source import Source
 MIN_RATE, MAX_RATE = 1.0, 1e12
 MAX_CHANNELS = 1024
 _LIKELY_MEGAHERTZ_BELOW = 1e4
+_STATED_MEGAHERTZ_BELOW = 100.0  # recordings of the narrowest modes do have rates of hundreds
 _RATE_REMEDY = "--rate, in samples per second, such as --rate 2.4e6"
 
 
@@ -36,9 +37,11 @@ def open_recording(
         source, channel = _locate_channel(Path(path), channel)
         fields = source.metadata.globals
         notes = _unit_notes({"--rate": rate, "--frequency": frequency})
-        _check_described(source, rate, sample_format)
-        rate = parse_rate(fields[keys.SAMPLE_RATE_KEY] if rate is None else rate)
         captures = read_captures(source.metadata, frequency, notes)
+        if not captures[0].header_bytes:
+            check_is_samples(source.data)
+        _check_described(source, rate, sample_format)
+        rate = _stated_rate(fields, notes) if rate is None else parse_rate(rate)
         layout = Layout(
             source.data,
             _sample_format(fields, sample_format),
@@ -54,7 +57,7 @@ def open_recording(
             channel=channel,
             source=source,
             layout=layout,
-            notes=(*notes, *_layout_notes(layout, captures)),
+            notes=(*notes, *_layout_notes(layout, captures), *type_doubts(layout)),
         )
 
 
@@ -65,6 +68,13 @@ def parse_rate(value: object) -> float:
             f"the sample rate is {quoted(value)}, but must be a plain number from {MIN_RATE:g} to {MAX_RATE:g}. "
             f"Give it with {_RATE_REMEDY}."
         )
+    return rate
+
+
+def _stated_rate(fields: Fields, notes: list[str]) -> float:
+    rate = parse_rate(fields[keys.SAMPLE_RATE_KEY])
+    if rate < _STATED_MEGAHERTZ_BELOW:
+        notes.append(f"the sample rate is only {rate:g} per second; if megahertz was meant, give --rate {rate:g}e6")
     return rate
 
 

@@ -22,7 +22,7 @@ _TYPES = {
 }
 _MAX_CHUNKS = 1000
 _LONGEST_FIELDS = 40  # bytes that we use of any chunk
-_FREQUENCY_IN_NAME = re.compile(r"_(\d{1,12})Hz(?:_|$)")  # as SDR# and SDR++ name their files
+_FREQUENCY_IN_NAME = re.compile(r"_(\d{1,12})(k?)Hz(?:_|$)")  # as SDR#, SDR++, SDRuno and HDSDR name their files
 
 
 def is_wav(data: FilePart) -> bool:
@@ -95,4 +95,4 @@ def _auxi_frequency(auxi: bytes) -> int | None:
 
 def _named_frequency(path: Path) -> int | None:
     matches = _FREQUENCY_IN_NAME.findall(path.stem)
-    return int(matches[0]) if len(matches) == 1 else None
+    return int(matches[0][0]) * (1000 if matches[0][1] else 1) if len(matches) == 1 else None
