@@ -3,8 +3,8 @@
 usage: ./run python benchmarks/live/block_speed.py [RECORDING] [--rounds N]
 
 The first 40 ms of the recording, or the demo's band, is repeated in a temporary cf32 file of up to 1 GB. Speed is the
-pace of the records after the first look. The block is fed by GNU Radio's own file source, and by ours. The three take
-turns, and the ratios are the medians of the rounds.
+pace of the records after the first look. The block is fed by GNU Radio's own file source, and by ours. In the last
+flowgraph a stock block subscribes too, so that PDUs must be made. Each ratio is the median of the rounds.
 """
 
 import argparse
@@ -27,19 +27,23 @@ PAUSE_S = 0.004  # between reads of the output
 GOAL = 0.8
 FLOWGRAPH = """
 import sys
-from gnuradio import blocks, gr, rfsei
+import pmt
+from gnuradio import blocks, gr, pdu, rfsei
 kind, path = sys.argv[1:]
 rate = rfsei.open_recording(path).sample_rate
-source = rfsei.sigmf_source(path) if kind == "ours" else blocks.file_source(8, path.replace("-meta", "-data"))
+source = blocks.file_source(8, path.replace("-meta", "-data")) if kind == "stock" else rfsei.sigmf_source(path)
 scanner, flowgraph = rfsei.scanner(rate), gr.top_block()
 flowgraph.connect(source, scanner)
 flowgraph.msg_connect(scanner, "records", rfsei.record_sink(), "records")
+if kind == "pdus":
+    flowgraph.msg_connect(scanner, "records", pdu.pdu_filter(pmt.PMT_T, pmt.PMT_T), "pdus")
 flowgraph.run()
 """
 COMMANDS = {
     "rfsei scan": ["rfsei", "scan", "--json"],
     "file_source": [sys.executable, "-c", FLOWGRAPH, "stock"],
     "sigmf_source": [sys.executable, "-c", FLOWGRAPH, "ours"],
+    "and PDUs": [sys.executable, "-c", FLOWGRAPH, "pdus"],
 }
 
 

@@ -10,6 +10,7 @@ from gnuradio import blocks, rfsei
 from scenes import white
 
 from gnuradio.rfsei.blocks.pdus import receipt_from_pdu
+from gnuradio.rfsei.blocks.record_ports import HANDED
 from gnuradio.rfsei.blocks.signal_pdus import signal_from_pdu
 from gnuradio.rfsei.dsp.resample import resample
 
@@ -82,6 +83,16 @@ def test_a_record_survives_another_process_and_an_earlier_version(published):
     assert receipt_from_pdu(copied).packets[0].sample_start == record.sample_start
     signal = signal_from_pdu(pmt.deserialize_str(pmt.serialize_str(published["signal"])))
     assert (signal.kind, signal.beacons) == ("burst", ())
+
+
+def test_a_scanner_gives_pdus_to_other_blocks_and_the_same_records_to_ours(busy):
+    flowgraph, records = wire(rfsei.sigmf_source(busy), scanner := rfsei.scanner(RATE))
+    stores = blocks.message_debug(), blocks.message_debug()
+    for store in stores:
+        flowgraph.msg_connect(scanner, "records", store, "store")
+    run(flowgraph)
+    for store in stores:
+        assert [one for one in map(rfsei.record_from_pdu, stored(store)) if one.state == "closed"] == records != []
 
 
 @pytest.mark.parametrize("scored", [False, True])
@@ -157,7 +168,13 @@ def test_a_detector_does_not_wait_for_a_signal_that_was_passed_over(rng):
 
 def test_record_sinks_pass_over_what_is_not_a_record(published, tmp_path):
     records, good = [], published["record"]
-    malformed = [pmt.PMT_T, published["signal"], changed(good, "sample_start", "text"), changed(good, "snr_db", np.nan)]
+    malformed = [
+        pmt.PMT_T,
+        HANDED,
+        published["signal"],
+        changed(good, "sample_start", "text"),
+        changed(good, "snr_db", np.nan),
+    ]
     for sink in (rfsei.record_sink(records.append), rfsei.sigmf_sink(tmp_path / "out", RATE)):
         for message in [*malformed, good]:
             sink.handle_message(message)

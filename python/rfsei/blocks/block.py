@@ -7,7 +7,6 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-import pmt
 from gnuradio import gr
 
 from ..errors import RfseiError
@@ -35,6 +34,11 @@ class Block(gr.basic_block):
         if not sys.is_finalizing() and "gateway" in vars(self) and glue.is_in_flowgraph(self.gateway):
             _orphans.append(self)
 
+    @staticmethod
+    def running() -> list["Block"]:
+        """Return those of our blocks that have started and not stopped, in any flowgraph."""
+        return list(_running)
+
     def start(self) -> bool:
         _running.add(self)
         with self._guard():  # the scheduler would wait for ever for a block that raised here
@@ -59,15 +63,13 @@ class Block(gr.basic_block):
     def _is_heard(self) -> bool:
         """Say whether this block's messages can reach another of ours that is running."""
         receivers = self._receivers()
-        return any(block is not self and block.unique_id() in receivers for block in list(_running))
+        return any(block is not self and block.unique_id() in receivers for block in self.running())
 
     def _direct_senders(self) -> list["Block"]:
-        return [block for block in list(_running) if block is not self and self.alias() in block._subscribers()]
+        return [block for block in self.running() if block is not self and self.unique_id() in block._subscribers()]
 
-    def _subscribers(self) -> set[str]:
-        ports = self.message_ports_out()
-        lists = (self.message_subscribers(pmt.vector_ref(ports, index)) for index in range(pmt.length(ports)))
-        return {str(pmt.car(pmt.nth(index, found))) for found in lists for index in range(pmt.length(found))}
+    def _subscribers(self) -> set[int]:
+        return {receiver.unique_id() for receiver, _ in glue.subscribers(self.gateway)}
 
     def _receivers(self) -> set[int]:
         """Return the ids of the blocks that this one's messages can reach."""
@@ -75,11 +77,11 @@ class Block(gr.basic_block):
 
     def _senders(self) -> list["Block"]:
         """Return those of our running blocks whose messages can reach this one."""
-        return [block for block in list(_running) if self.unique_id() in block._receivers()]
+        return [block for block in self.running() if self.unique_id() in block._receivers()]
 
     def _fellow_senders(self) -> list["Block"]:
         """Return those of our running blocks that share a receiver with this one."""
-        return [block for block in list(_running) if block._receivers() & self._receivers()]
+        return [block for block in self.running() if block._receivers() & self._receivers()]
 
     def _warn(self, warning: str) -> None:
         _log.warning("%s: warning: %s", self.name(), warning)

@@ -4,15 +4,15 @@ import sys
 from collections.abc import Callable
 
 from ..record import UNKNOWN, Record
-from .message_input import MessageInput
-from .pdus import RECORDS, Pdu, record_from_pdu
+from .pdus import Pdu
+from .record_ports import RecordInput
 
 
 def print_json(record: Record) -> None:
     sys.stdout.write(record.to_json() + "\n")
 
 
-class record_sink(MessageInput):
+class record_sink(RecordInput):
     """Calls a function with each `Record` on `records`. By default it prints the lines of `rfsei scan --json`.
 
     Args:
@@ -28,7 +28,7 @@ class record_sink(MessageInput):
         self._callback = callback
         self._unknown = unknown
         self._states = ("open", "closed") if announcements else ("closed",)
-        self._listen(RECORDS, record_from_pdu, self._deliver)
+        self._listen_for_records(self._deliver)
 
     def handle_message(self, pdu: Pdu) -> None:
         """Take all that are waiting, since each call from the scheduler must win back Python's lock."""

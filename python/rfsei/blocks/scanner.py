@@ -5,11 +5,11 @@ from collections.abc import Iterable, Sequence
 from ..arrays import Samples
 from ..defaults import FALSE_ALARM_RATE, FFT_SIZE, Mode
 from ..engine import Scanner
-from ..live.scanning import batches
 from ..record import Record
 from ..sensing.sensor import Sensor, Skipped
 from ..sensing.tuning import Tuning
-from .pdus import RECORDS, record_to_pdu
+from .pdus import RECORDS
+from .record_ports import publish
 from .settings import Classifying, Detecting
 
 
@@ -64,7 +64,4 @@ class scanner(Detecting, Classifying):
         self._publish(self._scanner.end_segment())
 
     def _publish(self, records: Iterable[Record]) -> None:
-        publish = self.message_port_pub
-        for batch in batches(records):
-            for record in batch:
-                publish(RECORDS, record_to_pdu(record, self.sample_rate))
+        publish(self, records, self.sample_rate)

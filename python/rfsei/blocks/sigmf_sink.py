@@ -6,12 +6,12 @@ from ..files import PathLike
 from ..record import Record
 from ..recordings.live_writing import LiveWriter
 from ..sensing.tuning import Tuning
-from .message_input import MessageInput
-from .pdus import RECORDS, glue, record_from_pdu
+from .pdus import RECORDS, glue
+from .record_ports import RecordInput
 from .stream_input import StreamInput
 
 
-class sigmf_sink(StreamInput, MessageInput):
+class sigmf_sink(StreamInput, RecordInput):
     """Writes its stream as a cf32 SigMF pair, with a capture for each retune and an annotation for each record.
 
     Give it the same stream as the detector, since records count that stream's samples.
@@ -36,7 +36,7 @@ class sigmf_sink(StreamInput, MessageInput):
         self._writer = LiveWriter(path, sample_rate, frequency, description, overwrite=overwrite)
         self.path, self._rate = self._writer.path, self.sample_rate
         self._announced: dict[int, Record] = {}
-        self._listen(RECORDS, record_from_pdu, self._annotate)
+        self._listen_for_records(self._annotate)
 
     def _annotate(self, record: Record) -> None:
         if record.state == "open":

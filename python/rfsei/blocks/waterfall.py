@@ -6,15 +6,14 @@ from ..arrays import Samples
 from ..errors import require_range
 from ..live.waterfall import Waterfall
 from ..sensing.tuning import Tuning
-from .message_input import MessageInput
-from .pdus import RECORDS, record_from_pdu
+from .record_ports import RecordInput
 from .stream_input import StreamInput
 
 if TYPE_CHECKING:
     from ..live.waterfall_widget import WaterfallWidget
 
 
-class waterfall(StreamInput, MessageInput):
+class waterfall(StreamInput, RecordInput):
     """Shows its stream as a waterfall, with a labelled box around each record. Put `widget()` in a Qt window.
 
     Give it the same stream as the detector, since records count that stream's samples.
@@ -33,7 +32,7 @@ class waterfall(StreamInput, MessageInput):
         self._waterfall = Waterfall()
         self.set_span(span)
         self.set_unknown(unknown)
-        self._listen(RECORDS, record_from_pdu, self._waterfall.add)
+        self._listen_for_records(self._waterfall.add)
 
     def set_span(self, span: float) -> None:
         require_range("span", span, 1e-3, 3600)

@@ -22,28 +22,41 @@ long items_left(const gr::basic_block_sptr& block)
     return input->done() ? input->items_available() : -1;
 }
 
-template <typename Visit> void for_each_subscriber(gr::basic_block_sptr block, Visit visit)
+using connections = std::vector<std::pair<gr::basic_block_sptr, pmt::pmt_t>>;
+
+// Each message connection from the block, as its receiver and port.
+connections subscribers(const gr::basic_block_sptr& block)
 {
+    connections found;
     const auto ports = block->message_ports_out();
     for (size_t i = 0; i < pmt::length(ports); i++)
         for (auto list = block->message_subscribers(pmt::vector_ref(ports, i)); pmt::is_pair(list);
              list = pmt::cdr(list))
-            visit(global_block_registry.block_lookup(pmt::caar(list)), pmt::cdar(list));
+            found.emplace_back(global_block_registry.block_lookup(pmt::caar(list)),
+                               pmt::cdar(list));
+    return found;
 }
 
-// Each message connection that can be reached from the block, as its receiver and port, nearest
-// first.
-auto downstream(const gr::basic_block_sptr& block)
+// Each one that can be reached from the block, nearest first.
+connections downstream(const gr::basic_block_sptr& block)
 {
-    std::vector<std::pair<gr::basic_block_sptr, pmt::pmt_t>> connections;
+    connections found;
     std::vector senders{block};
     for (size_t next = 0; next < senders.size(); next++)
-        for_each_subscriber(senders[next], [&](const auto& receiver, const auto& port) {
-            connections.emplace_back(receiver, port);
+        for (const auto& [receiver, port] : subscribers(senders[next])) {
+            found.emplace_back(receiver, port);
             if (std::find(senders.begin(), senders.end(), receiver) == senders.end())
                 senders.push_back(receiver);
-        });
-    return connections;
+        }
+    return found;
+}
+
+void post(const gr::basic_block_sptr& receiver,
+          const pmt::pmt_t& port,
+          const std::vector<pmt::pmt_t>& messages)
+{
+    for (const auto& message : messages)
+        receiver->post(port, message);
 }
 
 // The scheduler marks the end of a block with streams in one way, and of one without in another.
@@ -70,6 +83,8 @@ bool is_in_flowgraph(const gr::basic_block_sptr& block)
 void bind_flowgraph(py::module_& module)
 {
     module.def("items_left", &items_left);
+    module.def("subscribers", &subscribers);
+    module.def("post", &post);
     module.def("downstream", &downstream);
     module.def("has_ended", &has_ended);
     module.def("is_queued", &is_queued);
