@@ -97,6 +97,7 @@ def use_every_kernel():
         excerpt = Excerpt(np.pad(sent.samples, 400).astype(np.complex64), sent.sample_rate, sent.bandwidth_hz)
         standard(label).verify(excerpt)
     paper_features(excerpt)
+    kernels.chance_of_agreeing([1.0, -2.0], 1.0)
     decoding.frame_decoder(ofdm.MODES[6]).decode_frame(np.ones((6, 64)), np.ones(64), 14)
     kernels.WifiDemodulator(ofdm.LONG_TRAINING, [7], [1], [1]).demodulate(excerpt.samples[:900], 20, 0.0, 4)
     kernels.sum_moments(excerpt.samples[:900], [1, 5], 10.0, 8, 10, 4)

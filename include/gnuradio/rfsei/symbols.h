@@ -25,6 +25,15 @@ void demodulate(const sample* samples,
                 const std::vector<int64_t>& subcarriers,
                 sample* grid);
 
+// Takes out of the samples the symbols that demodulate() would read as that grid. Each starts the
+// format's lead before its body, so that should be the whole prefix.
+void subtract(sample* samples,
+              size_t count,
+              const ofdm_format& format,
+              const std::vector<double>& bodies,
+              const std::vector<int64_t>& subcarriers,
+              const sample* grid);
+
 // Writes powers[row][bin], from the lowest frequency up. Each row sums the spectra of `frames`
 // windows of `size` samples, which follow one another. Samples outside the input count as zeros.
 void frame_powers(

@@ -1,43 +1,59 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/rfsei/common.h>
+#include <gnuradio/rfsei/matrix.h>
 
+#include <cstdint>
 #include <vector>
 
+// Channel estimates from known symbols, smoothed as far as the channel itself allows.
 namespace gr::rfsei
 {
 
-// A view of samples that are stored row by row.
-struct table {
-    const sample* samples;
-    size_t rows;
-    size_t columns;
+struct gains {
+    matrix values;
+    double noise; // its power in each value
 };
 
-// Filters rows that are sums of the steering table's columns, into the same sums of the target's.
+// Filters rows that are sums of the steering's rows, into the same sums of the target's.
 //
-// The rows' own spectrum says which columns are there. So a single path, or a channel that holds
-// still, is averaged over everything, and one that varies is followed. `noise` is the power of the
-// noise in each gain. Writes out[row][target's row], and returns the power of the noise left there.
-double smooth_gains(
-    const table& gains, double noise, const table& steering, const table& target, sample* out);
+// The input's own spectrum says which rows are there. So a single path, or a channel that holds
+// still, is averaged over everything, and one that varies is followed.
+class gain_smoother
+{
+public:
+    gain_smoother(const matrix& steering, const matrix& target);
 
-struct fitted_paths {
-    size_t strongest;
-    float noise; // per element
+    // Returns the power along each of the steering's rows.
+    std::vector<float> profile(const matrix& rows) const;
+    gains smooth(const gains& observed) const;
+
+private:
+    matrix d_matching; // the steering's adjoint
+    matrix d_both;     // the steering beside the target
+    double d_length;   // the mean energy of the steering's rows
 };
 
-// Writes the Wiener estimate of a channel from the paths that stand `weakest` times above the
-// noise.
-//
-// `received` and `known` are [symbol][subcarrier], and `known` is zero where nothing is. Row p of
-// `paths` is the response to a delay of (p - rows / 2) / `steps` of a symbol's body.
-fitted_paths fit_paths(const table& received,
-                       const sample* known,
-                       const table& paths,
-                       size_t steps,
-                       float weakest,
-                       sample* response);
+// Smooths gains across subcarriers. Its matrices have a row for each delay that a path may have.
+class delay_filter
+{
+public:
+    // A short span of delays needs few dimensions, onto which `projection` takes the subcarriers.
+    // The rest hold only noise, and so measure it.
+    delay_filter(const matrix& projection, const matrix& steering, const matrix& target);
+
+    size_t strongest_path(const matrix& observed) const;
+    gains smooth(const matrix& observed) const;
+
+private:
+    matrix d_projection;
+    gain_smoother d_smoother;
+};
+
+// Smooths [subframe][subcarrier] from one subframe to the next, over every Doppler shift.
+matrix smooth_over_time(const gains& observed, const std::vector<int64_t>& subframes);
+
+// Returns the frequency at which each row turns, given its columns' times. Rows add in power.
+double residual_frequency(const matrix& rows, const std::vector<double>& times, double reach);
 
 } // namespace gr::rfsei

@@ -2,10 +2,16 @@ import numpy as np
 import pytest
 from scipy.stats import binom
 
+from gnuradio.rfsei.dsp.levels import mean_power
+from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
-from gnuradio.rfsei.standards.cellular.broadcast import Broadcast, Message, chance_of_agreeing, rate_matching
-from gnuradio.rfsei.standards.cellular.diversity import combine, precode
-from gnuradio.rfsei.standards.cellular.estimation import delay_filter, smooth_over_time
+from gnuradio.rfsei.standards.cellular.broadcast import Broadcast, Message, rate_matching
+from gnuradio.rfsei.standards.cellular.diversity import precode
+from gnuradio.rfsei.standards.cellular.ofdm import modulate
+from gnuradio.rfsei.standards.cellular.receiver import Layout, Receiver
+from gnuradio.rfsei.standards.cellular.timing import Timing
+from gnuradio.rfsei.standards.coding.qam import random_qam
+from gnuradio.rfsei.standards.lte.cell import CENTRE, NORMAL, Cell
 
 PBCH = Broadcast(24, counter=range(6, 14), blocks=4, block_bits=480, false_chance=1e-10)
 # TS 36.212 table 5.1.4-2
@@ -48,7 +54,7 @@ def test_a_crc_that_passes_without_agreement_is_refused(rng):
 @pytest.mark.parametrize("right", [120, 150, 180])
 def test_the_chance_of_agreeing_bounds_the_binomial_closely(right):
     exact = binom.sf(right - 1, 200, 0.5)
-    assert exact <= chance_of_agreeing(np.ones(200), 2 * right - 200) <= 100 * exact
+    assert exact <= kernels.chance_of_agreeing(np.ones(200), 2 * right - 200) <= 100 * exact
 
 
 def test_four_ports_send_the_specifications_matrix():
@@ -58,16 +64,19 @@ def test_four_ports_send_the_specifications_matrix():
 
 
 @pytest.mark.parametrize("ports", [1, 2, 4])
-def test_combining_undoes_precoding(rng, ports):
-    symbols, channels = noise(rng, 24), noise(rng, ports)[:, None] * np.ones(24)
-    combined = combine((precode(symbols, ports) * channels).sum(0), channels)
-    np.testing.assert_allclose(np.angle(combined / symbols), 0, atol=1e-5)
+def test_the_receiver_undoes_precoding_and_a_rotation_and_then_cancels_the_cell(rng, ports):
+    cell, subframes, gains = Cell(77), np.array([0, 4, 5]), np.exp(2j * np.pi * rng.random(ports))
+    symbols, rotation = random_qam(rng, 4, (1, 240)), 1j ** rng.integers(4, size=(1, 240))
+    grid = np.zeros((6, 14, 72), np.complex64)
+    grid[0][cell.pbch_elements] = gains @ precode(symbols, ports)[:, 0] * rotation[0]
+    for port, gain in enumerate(gains):
+        cell.pilots(port).place(grid, gain * cell.pilots(port).sent(np.arange(6)))
+    grid[1:4] = 0
+    carrier = modulate(NORMAL, grid.reshape(-1, 72), CENTRE)
+    power = mean_power(carrier)
 
-
-@pytest.mark.parametrize(("doppler_hz", "most_error"), [(0, 0.02), (300, 0.04)])
-def test_smoothing_finds_a_channel_at_0_db(rng, doppler_hz, most_error):
-    subcarriers, subframes = np.arange(72), np.arange(32)
-    channel = np.exp(-2j * np.pi * 0.03 * subcarriers) * np.cos(2 * np.pi * doppler_hz * subframes / 1e3)[:, None]
-    observed = channel[:, ::3] + noise(rng, 32 * 24).reshape(32, 24)
-    gains = delay_filter(subcarriers[::3], tuple(np.linspace(-0.06, 0.08, 37)), subcarriers).smooth(observed)
-    assert np.mean(np.abs(smooth_over_time(gains, subframes) - channel) ** 2) < most_error
+    layout = Layout(CENTRE, [cell.pilots(port) for port in range(4)], cell.pbch_elements, (-0.01, 0.0, 0.01))
+    receiver = Receiver(carrier, layout, Timing(NORMAL, 0.0, 0.0), subframes)
+    np.testing.assert_allclose(np.angle(receiver.equalise(ports, rotation) / symbols), 0, atol=0.01)
+    receiver.cancel(symbols, ports, rotation)
+    assert mean_power(carrier) < 2e-3 * power

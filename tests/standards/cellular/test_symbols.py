@@ -4,7 +4,6 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
-from gnuradio.rfsei.standards.cellular.interference import quantile
 
 
 @pytest.mark.parametrize("size", [1, 2, 33, 128, 263, 420, 2048, 4480])
@@ -41,9 +40,3 @@ def test_folded_products_match_numpy(rng, count):
     products = samples[13:] * samples[:-13].conj()
     np.add.at(expected, np.arange(len(products)) % 37, products)
     np.testing.assert_allclose(kernels.fold_products(samples, 13, 37), expected, atol=1e-4)
-
-
-@pytest.mark.parametrize("share", [0.0, 0.5, 0.75, 1.0])
-def test_quantiles_match_numpy(rng, share):
-    values = rng.random((3, 10))
-    np.testing.assert_allclose(quantile(values, share), np.quantile(values, share, -1))

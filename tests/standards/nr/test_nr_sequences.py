@@ -4,8 +4,6 @@ import pytest
 from py3gpp.configs.nrCarrierConfig import nrCarrierConfig
 from py3gpp.configs.nrPDSCHConfig import nrPDSCHConfig
 
-from gnuradio.rfsei.native import kernels
-from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.coding.bits import to_bits
 from gnuradio.rfsei.standards.nr import bch, ssb
 from gnuradio.rfsei.standards.nr.carrier import Carrier
@@ -42,21 +40,3 @@ def test_the_data_pilots_match_py3gpp():
     data.DMRS.DMRSAdditionalPosition = 1
     pilots = Carrier(15_000, 25, 1e9).pilots(3, np.array([2, 11]), 77)
     assert np.allclose(pilots.ravel(), py3gpp.nrPDSCHDMRS(data, carrier), atol=1e-6)
-
-
-def test_the_segment_correlator_matches_numpy(rng):
-    sequence, starts, shifts = rng.choice([-1.0, 1.0], 31), [0, 5, 20, 22], [0, 20]
-    grid = noise(rng, 3 * 77).reshape(3, 77)
-    windows = np.lib.stride_tricks.sliding_window_view(grid, 31, axis=1)
-    sums = np.stack([np.add.reduceat(np.roll(windows, shift, -1) * sequence, starts, -1) for shift in shifts], 2)
-    expected = (np.abs(sums) ** 2).sum(-1) / (np.abs(windows) ** 2).sum(-1)[..., None]
-    found = np.zeros_like(expected)
-    for score, _, *place in kernels.SegmentCorrelator(sequence, starts, shifts).search(grid, 1.0):
-        found[tuple(place)] = score
-    assert np.allclose(found, expected * (expected > 1), rtol=1e-4)
-
-
-@pytest.mark.parametrize(("starts", "shifts"), [([], []), ([1], []), ([0], [0]), ([0, 10], [3]), ([0, 10, 30], [0])])
-def test_the_segment_correlator_refuses_bad_segments(starts, shifts):
-    with pytest.raises(ValueError, match="segment"):
-        kernels.SegmentCorrelator([1.0] * 20, starts, shifts)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "binding.h"
+#include "matrix_caster.h"
 
 #include <gnuradio/rfsei/symbols.h>
 
@@ -7,11 +7,6 @@ namespace gr::rfsei
 {
 namespace
 {
-
-template <typename T> std::vector<T> flat(const array<T>& values)
-{
-    return {values.data(), values.data() + values.size()};
-}
 
 const binding bind_symbols([](py::module_& module) {
     module.def("demodulate",
@@ -29,12 +24,40 @@ const binding bind_symbols([](py::module_& module) {
                    const auto rows = flat(bodies);
                    const auto columns = flat(subcarriers);
                    const ofdm_format format{size, lead, frequency, shift};
-                   without_gil([&] {
+                   without_gil(rows.size() * size, [&] {
                        demodulate(
                            samples.data(), count, format, rows, columns, grid.mutable_data());
                    });
                    return grid;
                });
+    module.def(
+        "subtract",
+        [](py::array_t<sample, py::array::c_style> samples,
+           const array<double>& bodies,
+           const array<int64_t>& subcarriers,
+           size_t size,
+           double prefix,
+           double frequency,
+           double shift,
+           const array<sample>& grid) {
+            require(grid.size() == bodies.size() * subcarriers.size(),
+                    "the grid must have each symbol and subcarrier");
+            sample* changed = samples.mutable_data();
+            const size_t count = samples.size();
+            const auto rows = flat(bodies);
+            const auto columns = flat(subcarriers);
+            const ofdm_format format{size, prefix, frequency, shift};
+            without_gil(rows.size() * size,
+                        [&] { subtract(changed, count, format, rows, columns, grid.data()); });
+        },
+        py::arg().noconvert(),
+        py::arg(),
+        py::arg(),
+        py::arg(),
+        py::arg(),
+        py::arg(),
+        py::arg(),
+        py::arg());
     module.def("frame_powers", [](const array<sample>& samples, size_t size, size_t frames) {
         require(size >= 1 && frames >= 1, "a row must have a frame, and a frame a sample");
         require(size <= 1 << 24, "a frame has at most 2^24 samples");

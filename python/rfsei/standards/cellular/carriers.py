@@ -7,8 +7,8 @@ from ...arrays import Samples
 from ...dsp.levels import to_db
 from ...dsp.resample import resample
 from ..base import Evidence, Excerpt, Finding, Stage, Verdict
-from .interference import without_tones
 from .screening import Candidate, wrapped
+from .tones import without_tones
 
 LONGEST_S = 0.1  # of an excerpt that is read
 SAME_CARRIER_HZ = 5e3

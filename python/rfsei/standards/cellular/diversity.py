@@ -15,26 +15,9 @@ def precode(symbols: Samples, ports: int) -> Samples:
     if ports == 1:
         return symbols[None]
     sent = np.zeros((ports, *symbols.shape), np.complex64)
-    for port, partner, even, odd in _pairs(ports):
+    for port in range(ports // 2):
+        partner, even, odd = port + ports // 2, slice(2 * port, None, ports), slice(2 * port + 1, None, ports)
         sent[port, ..., even], sent[partner, ..., even] = symbols[..., even], -symbols[..., odd].conj()
         sent[port, ..., odd], sent[partner, ..., odd] = symbols[..., odd], symbols[..., even].conj()
     sent *= 0.5**0.5
     return sent
-
-
-def combine(received: Samples, channels: Samples) -> Samples:
-    """Return the symbols, each weighted by its reliability, given channels[port, ...]."""
-    if len(channels) == 1:
-        return received * channels[0].conj()
-    symbols = np.empty_like(received)
-    for port, partner, even, odd in _pairs(len(channels)):
-        direct, crossed = received * channels[port].conj(), received.conj() * channels[partner]
-        symbols[..., even] = direct[..., even] + crossed[..., odd]
-        symbols[..., odd] = direct[..., odd] - crossed[..., even]
-    return symbols
-
-
-def _pairs(ports: int) -> list[tuple[int, int, slice, slice]]:
-    """Return each pair of ports, and the places of the first and second symbols that it shares."""
-    half = ports // 2
-    return [(port, port + half, slice(2 * port, None, ports), slice(2 * port + 1, None, ports)) for port in range(half)]

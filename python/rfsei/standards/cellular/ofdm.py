@@ -38,6 +38,11 @@ class Numerology:
     def pattern_samples(self) -> float:
         return self.rate / round(1 / PATTERN_S)
 
+    @cached_property
+    def first_bodies(self) -> Floats:
+        """The `bodies` of two subframes."""
+        return self.bodies(np.arange(4 * self.pattern_symbols))
+
     def bodies(self, symbols: int | Integers) -> Floats:
         """Return where each symbol's prefix ends."""
         symbol = self.fft_size + self.prefix
@@ -117,20 +122,5 @@ def subtract(
     half_shift: bool = False,
 ) -> None:
     """Take out of `samples`, in place, the symbols that `demodulate` would read as `grid`."""
-    size, length = numerology.fft_size, numerology.fft_size + round(numerology.prefix)
-    firsts = np.rint(bodies - numerology.prefix).astype(int)
     turns = frequency_hz / numerology.rate
-    spectra = np.zeros((*bodies.shape, size), np.complex64)
-    spectra[..., subcarriers] = grid * _ramps(firsts - bodies, (subcarriers + half_shift / 2) / size, turns * firsts)
-    waves = ifft(spectra, exponent=-0.5)
-    waves = np.concatenate([waves, waves[..., : length - size]], -1)
-    waves *= phasors((turns + half_shift / (2 * size)) * np.arange(length))
-    places = firsts[..., None] + np.arange(length)
-    inside = (places >= 0) & (places < len(samples))
-    samples[places[inside]] -= waves[inside]
-
-
-def _ramps(lags: Floats, frequencies: Floats, turns: Floats) -> Samples:
-    """Return the phasors of lag * frequency + turns, with frequencies along a new last axis. Lags are small."""
-    slopes = lags.astype(np.float32)[..., None] * frequencies.astype(np.float32)
-    return phasors(slopes + (turns % 1).astype(np.float32)[..., None])
+    kernels.subtract(samples, bodies, subcarriers, numerology.fft_size, numerology.prefix, turns, half_shift / 2, grid)

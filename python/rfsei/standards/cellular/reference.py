@@ -1,10 +1,14 @@
 """The reference signals of LTE's downlink and of NB-IoT (TS 36.211 6.10.1, 10.2.6)."""
 
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any
 
 import numpy as np
 
 from ...arrays import Bits, Floats, Integers, Samples
+from ...native import kernels
+from ..coding.bits import to_signs
 from ..coding.gold import gold
 from .timing import SUBFRAMES
 
@@ -14,7 +18,7 @@ SPACING = 6  # subcarriers between the pilots of one symbol
 
 def qpsk(bits: Bits) -> Samples:
     """Map pairs of bits along the last axis (TS 36.211 7.1.2)."""
-    return np.ascontiguousarray((1 - 2 * bits.astype(np.float32)) * np.float32(np.sqrt(0.5))).view(np.complex64)
+    return np.ascontiguousarray(to_signs(bits) * np.float32(np.sqrt(0.5))).view(np.complex64)
 
 
 def m_sequence(initial: tuple[int, ...], taps: tuple[int, ...]) -> Floats:
@@ -22,7 +26,7 @@ def m_sequence(initial: tuple[int, ...], taps: tuple[int, ...]) -> Floats:
     bits = list(initial)
     for i in range(2 ** len(initial) - 1 - len(initial)):
         bits.append(sum(bits[i + tap] for tap in taps) % 2)
-    return 1 - 2 * np.array(bits, np.float32)
+    return to_signs(np.array(bits, np.uint8))
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,9 +40,10 @@ class Pilots:
     def sent(self, subframes: Integers) -> Samples:
         return self.values[subframes % SUBFRAMES]
 
-    def observe(self, grid: Samples, subframes: Integers) -> Samples:
-        """Return the channel's gain at each pilot of grid[subframe, symbol, column]."""
-        return grid[:, self.symbols[:, None], self.columns] * self.sent(subframes).conj()
+    def among(self, symbols: Integers, width: int) -> Any:
+        """Return them as the kernels take them, for a grid that holds only those sorted symbols of a subframe."""
+        places = symbols.searchsorted(self.symbols)[:, None] * width + self.columns
+        return kernels.Pilots(places.ravel().tolist(), self.values.reshape(SUBFRAMES, -1))
 
     def place(self, grid: Samples, values: Samples) -> None:
         grid[:, self.symbols[:, None], self.columns] = values
@@ -46,12 +51,16 @@ class Pilots:
 
 def pilots(pci: int, n_rb: int, slot_symbols: int, symbols: tuple[int, ...], shifts: tuple[int, ...]) -> Pilots:
     """Return the pilots in the middle `n_rb` blocks, for those symbols of a subframe and their shifts v."""
+    columns = (np.array(shifts)[:, None] + pci) % SPACING + SPACING * np.arange(2 * n_rb)
+    return Pilots(np.array(symbols), columns, _pilot_values(pci, n_rb, slot_symbols, symbols))
+
+
+@lru_cache(maxsize=8)
+def _pilot_values(pci: int, n_rb: int, slot_symbols: int, symbols: tuple[int, ...]) -> Samples:
     slots, places = np.divmod(symbols, slot_symbols)
     slots = slots + 2 * np.arange(SUBFRAMES)[:, None]
     seeds = ((7 * (slots + 1) + places + 1) * (2 * pci + 1) << 10) + 2 * pci + (slot_symbols == 7)
-    values = qpsk(gold(seeds, 2 * (MOST_BLOCKS + n_rb))[..., 2 * (MOST_BLOCKS - n_rb) :])
-    columns = (np.array(shifts)[:, None] + pci) % SPACING + SPACING * np.arange(2 * n_rb)
-    return Pilots(np.array(symbols), columns, values)
+    return qpsk(gold(seeds, 4 * n_rb, first=2 * (MOST_BLOCKS - n_rb)))
 
 
 def cell_pilots(pci: int, n_rb: int, slot_symbols: int, port: int) -> Pilots:

@@ -20,7 +20,7 @@ class ConvolutionalCode:
     def __init__(self, constraint_length: int, generators: tuple[int, ...]) -> None:
         self._taps = [to_bits(generator, constraint_length) for generator in generators]
         self._memory = constraint_length - 1
-        self._decoder = kernels.Viterbi(constraint_length, generators)
+        self.decoder = kernels.Viterbi(constraint_length, generators)
 
     def encode(self, bits: Bits, tail_biting: bool = False) -> Bits:
         """Start from state 0, or from the last bits. Any tail of zeros is the caller's to add."""
@@ -30,5 +30,5 @@ class ConvolutionalCode:
 
     def decode(self, soft: Floats, ends: Ends) -> Bits:
         """Decode each block along the last axis. Soft values are positive for a 0, and zero for an erasure."""
-        bits = self._decoder.decode(soft.reshape(-1, soft.shape[-1]), getattr(kernels.Ends, ends.upper()))
+        bits = self.decoder.decode(soft.reshape(-1, soft.shape[-1]), getattr(kernels.Ends, ends.upper()))
         return bits.reshape(*soft.shape[:-1], bits.shape[-1])

@@ -10,13 +10,15 @@ SKIPPED = 1600  # N_C
 REGISTER = 31
 
 
-def gold(seeds: int | Integers, length: int) -> Bits:
-    """Return c(0)...c(length - 1) along a new last axis, for each seed c_init."""
-    first, second = _registers(1 << max(length, 256).bit_length())
-    parities = np.asarray(seeds, np.uint32)[..., None] & second[:length]
+def gold(seeds: int | Integers, length: int, first: int = 0) -> Bits:
+    """Return `length` bits from c(first) on, along a new last axis, for each seed c_init."""
+    fixed, masks = (
+        register[first : first + length] for register in _registers(1 << max(first + length, 2047).bit_length())
+    )
+    parities = np.asarray(seeds, np.uint32)[..., None] & masks
     for half in (16, 8, 4, 2, 1):
         parities ^= parities >> half
-    return ((parities ^ first[:length]) & 1).astype(np.uint8)
+    return ((parities ^ fixed) & 1).astype(np.uint8)
 
 
 @cache

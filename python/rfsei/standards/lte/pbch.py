@@ -2,16 +2,17 @@
 
 from dataclasses import dataclass
 from functools import lru_cache
+from typing import Any
 
-from ...arrays import Samples
+from ...arrays import Integers, Samples
+from ...native import kernels
 from ..base import Evidence, Stage
 from ..cellular.broadcast import Message
 from ..cellular.receiver import Layout, Receiver
 from ..cellular.timing import SUBFRAMES, Timing
 from . import mib
 from .cell import CENTRE, Cell
-from .sync import PATH_DELAYS, Sync
-from .tracking import track
+from .sync import PATH_DELAYS, SEARCHED, Sync
 
 LIKELIEST_PORTS = (2, 1, 4)
 
@@ -41,7 +42,7 @@ def read_pbch(carrier: Samples, sync: Sync) -> Reading | Stage:
     subframes = sync.timing.subframes_in_view(len(carrier), cell.pilot_subframes, layout.broadcast_symbols)
     if all(subframes % SUBFRAMES):
         return Stage.CUT_SHORT
-    timing = track(carrier, layout.pilots[:2], sync.timing, subframes)
+    timing = _track(carrier, sync, subframes)
     receiver = Receiver(carrier, layout, timing, subframes)
     for ports in LIKELIEST_PORTS:
         symbols = receiver.equalise(ports)
@@ -49,6 +50,23 @@ def read_pbch(carrier: Samples, sync: Sync) -> Reading | Stage:
         if message and (n_rb := mib.bandwidth(message.payload)):
             return Reading(cell, timing, receiver, message, len(symbols), ports, n_rb)
     return Stage.BAD_CRC
+
+
+def _track(carrier: Samples, sync: Sync, subframes: Integers) -> Timing:
+    """Refine the timing by the pilots: the delay, the clock's drift and the frequency."""
+    timing, (symbols, ports) = sync.timing, _tracked_pilots(sync.cell)
+    pivot = min(len(carrier), SEARCHED) / 2  # where the sync search's timing holds
+    times = (timing.bodies(subframes, symbols) - pivot).tolist()
+    grid = timing.read(carrier, subframes, symbols, CENTRE)
+    delay, drift, frequency_hz = kernels.track_pilots(ports, grid, subframes.tolist(), times)
+    return timing.corrected(delay + drift * (timing.origin - pivot), frequency_hz, drift)
+
+
+@lru_cache(maxsize=64)
+def _tracked_pilots(cell: Cell) -> tuple[Integers, list[Any]]:
+    """The first two ports have theirs in the same symbols."""
+    symbols = cell.pilots(0).symbols
+    return symbols, [cell.pilots(port).among(symbols, len(CENTRE)) for port in range(2)]
 
 
 @lru_cache(maxsize=64)

@@ -1,22 +1,22 @@
 """From a PSS to a cell's identity and frame timing, and cancelling its sync signals."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Samples
+from ...arrays import Samples
 from ...dsp.correlator import Correlator, Peak
 from ...dsp.levels import mean_power
-from ..cellular.estimation import DelayFilter, smooth_over_time
-from ..cellular.interference import symbol_powers, usual_power, without_pulses
+from ...native import kernels
+from ..cellular.estimation import delay_filter
 from ..cellular.ofdm import demodulate
 from ..cellular.screening import chance_score
 from ..cellular.timing import Timing
 from .cell import CENTRE, HALF_FRAME, NORMAL, RATE, SYNC, SYNC_SUBFRAMES, Cell
-from .sequences import GROUPS, pss, pss_waveforms, sss, sync_signals
+from .sequences import pss, pss_waveforms, sss, sync_signals
 
 SEARCHED = 8 * HALF_FRAME  # beyond this, a drifting clock would smear the peaks
 LAYOUTS = (Cell(0, "fdd"), Cell(0, "tdd"), Cell(0, "fdd", True), Cell(0, "tdd", True))
@@ -24,7 +24,7 @@ SYNC_BODIES = np.array([cell.numerology.bodies(cell.sync_symbols) for cell in LA
 SSS_LEADS = SYNC_BODIES[:, 1] - SYNC_BODIES[:, 0]
 SYNC_LEADS = np.append(0, SSS_LEADS)
 DELAYS = np.arange(-8, 10.5, 0.5)  # samples from the strongest path at which others are looked for
-PATH_DELAYS = tuple(DELAYS / NORMAL.fft_size)
+PATH_DELAYS = tuple((DELAYS / NORMAL.fft_size).tolist())
 PEAKS = 4  # tried for each cell
 PEAK_DEVIATIONS = 3.8
 WORTH_DECODING = 13.0  # noise passes this for one PSS peak in 300
@@ -54,24 +54,11 @@ def identify(samples: Samples, peak: Peak, period: int = HALF_FRAME) -> Sync:
     """Match every SSS, in each place that it can have, through the channel that the PSS shows."""
     bodies = np.arange(peak.lag, len(samples) - NORMAL.fft_size // 2, period)
     grid = demodulate(NORMAL, samples, bodies[:, None] - SYNC_LEADS, SYNC, peak.frequency_hz)
-    grid = without_pulses(grid, usual_power(grid[:, 0]))
-    observed = grid[:, 0] * pss()[peak.waveform].conj()
-    channel = _sync_filter().smooth(observed).values
-    matched = grid[:, 1:] * channel[:, None].conj()
-    # The SSS alternates between two sequences. Summing before normalising keeps a repeating signal's score honest.
-    both = np.concatenate([matched[0::2].sum(0), matched[1::2].sum(0)], 1)
-    parts = np.concatenate([both.real, both.imag])  # the SSS is real, which halves the arithmetic
-    real, imaginary = (parts @ _sss_columns(peak.waveform)).reshape(2, len(LAYOUTS), 2, GROUPS)
-    scores = (real**2 + imaginary**2) / (len(SYNC) * 2 * symbol_powers(both) + 1e-30)[:, None, None]
-    best = layout, half, group = np.unravel_index(scores.argmax(), scores.shape)
-
-    cell = Cell(3 * int(group) + peak.waveform, LAYOUTS[layout].duplex, LAYOUTS[layout].extended)
-    delay = DELAYS[_sync_filter().profile(observed).argmax()]
-    origin = peak.lag + delay - SYNC_BODIES[layout, 1] - half * HALF_FRAME
-    residual_hz = -math.atan2(imaginary[best], real[best]) * RATE / (2 * np.pi * SSS_LEADS[layout])
-    return Sync(
-        cell, Timing(cell.numerology, float(origin), peak.frequency_hz), float(scores[best]), float(residual_hz)
-    )
+    layout, half, group, score, turns, path = _matcher(peak.waveform).identify(grid)
+    cell = Cell(3 * group + peak.waveform, LAYOUTS[layout].duplex, LAYOUTS[layout].extended)
+    origin = peak.lag + DELAYS[path] - SYNC_BODIES[layout, 1] - half * HALF_FRAME
+    timing = Timing(cell.numerology, float(origin), peak.frequency_hz)
+    return Sync(cell, timing, score, float(turns * RATE / SSS_LEADS[layout]))
 
 
 def cancel_sync(carrier: Samples, cell: Cell, timing: Timing) -> tuple[float, float]:
@@ -79,24 +66,22 @@ def cancel_sync(carrier: Samples, cell: Cell, timing: Timing) -> tuple[float, fl
     subframes = timing.subframes_in_view(len(carrier), SYNC_SUBFRAMES, cell.sync_symbols[:1])
     if not len(subframes):
         return 0.0, 0.0
-    symbols = timing.symbols(subframes, cell.sync_symbols)
     sent = sync_signals(cell.pci)[subframes // 5 % 2]
     # A third of all cells share this PSS, so only the SSS shows this cell's own channel.
-    observed = timing.read(carrier, symbols[:, 0], SYNC) * sent[:, 0]
-    channel = smooth_over_time(_sync_filter().smooth(observed), subframes)
-    timing.cancel(carrier, symbols, SYNC, sent * channel[:, None])
+    observed = timing.read(carrier, subframes, cell.sync_symbols[:1], SYNC)[:, 0] * sent[:, 0]
+    channel = _sync_filter().smooth(observed, subframes.tolist())
+    timing.cancel(carrier, subframes, cell.sync_symbols, SYNC, sent * channel[:, None])
     return mean_power(channel), mean_power(observed - channel)
 
 
 @cache
-def _sync_filter() -> DelayFilter:
-    return DelayFilter(SYNC, np.array(PATH_DELAYS), SYNC)
+def _sync_filter() -> Any:
+    return delay_filter(SYNC, PATH_DELAYS, SYNC)
 
 
 @cache
-def _sss_columns(sector: int) -> Floats:
-    """Return both halves of a frame, down a column for each half that may come first and each group."""
-    return np.concatenate([sss(sector), sss(sector)[:, ::-1]]).reshape(-1, 2 * len(SYNC)).T.copy()
+def _matcher(sector: int) -> Any:
+    return kernels.SssMatcher(_sync_filter(), pss()[sector], sss(sector))
 
 
 @cache

@@ -3,14 +3,15 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Mask, Samples
+from ...arrays import Floats, Integers, Mask, Samples, inner
 from ...dsp.correlator import Correlator, Peak
 from ...dsp.levels import mean_power
-from ..cellular.estimation import delay_filter, residual_frequency
-from ..cellular.interference import quantile, symbol_powers, usual_power, without_pulses
+from ...native import kernels
+from ..cellular.estimation import delay_filter
 from ..cellular.screening import chance_score, rare_sum
 from ..cellular.timing import FRAME_S, SUBFRAMES, Timing
 from .cell import NPSS_SUBFRAME, NSSS_SUBFRAME, NUMEROLOGY, RATE, SUBCARRIERS, SYMBOLS
@@ -19,10 +20,12 @@ from .sequences import SHIFTS, match_nsss, npss, npss_waveform, nsss
 
 FRAME = round(FRAME_S * RATE)  # samples
 ELEMENTS = len(SYMBOLS) * len(SUBCARRIERS)
+NPSS_START = float(NUMEROLOGY.starts(2 * NUMEROLOGY.pattern_symbols * NPSS_SUBFRAME + SYMBOLS[0]))  # in a frame
+SYMBOL_TIMES_S = (NUMEROLOGY.bodies(SYMBOLS) / RATE).tolist()
 PEAKS = 2  # tried for each cell
 FREQUENCY_REACH_HZ = 700.0
 DELAYS = np.linspace(-1.5, 1.5, 25)  # samples from the timing, at which paths are looked for
-PATH_DELAYS = tuple(DELAYS / NUMEROLOGY.fft_size)
+PATH_DELAYS = tuple((DELAYS / NUMEROLOGY.fft_size).tolist())
 # The NSSS's score, in multiples of what noise reaches for one NPSS peak in 300.
 WORTH_DECODING = 1.0
 CONVINCING = 2.0
@@ -59,9 +62,9 @@ def find_timings(carrier: Samples) -> Iterator[Timing]:
 def identify(carrier: Samples, timing: Timing, excluded: list[int]) -> Sync | None:
     """Return the cell whose NSSS matches best in either the odd or the even frames, or None if none is in view."""
     subframes = timing.subframes_in_view(len(carrier), (NSSS_SUBFRAME,), SYMBOLS)
-    received = timing.read(carrier, timing.symbols(subframes, SYMBOLS), SUBCARRIERS)
-    received = without_pulses(received, quantile(symbol_powers(received), 0.5)[:, None]).reshape(-1, ELEMENTS)
-    energies = symbol_powers(received) * ELEMENTS + np.float32(1e-30)
+    grid = timing.read(carrier, subframes, SYMBOLS, SUBCARRIERS)
+    received = np.array([*map(kernels.without_pulses, grid)], np.complex64).reshape(-1, ELEMENTS)
+    energies = inner(received, received).real + np.float32(1e-30)
     # [frame, PCI, shift], exponential with mean 1 for each wrong sequence
     scores = np.square(np.abs(match_nsss(received))) / energies[:, None, None]
     scores[:, excluded] = 0
@@ -76,10 +79,10 @@ def identify(carrier: Samples, timing: Timing, excluded: list[int]) -> Sync | No
 
 def cancel_nsss(carrier: Samples, sync: Sync) -> tuple[float, float]:
     """Take a cell's NSSS out of the samples. Return its power per element, and that of the rest."""
-    symbols, sent = sync.timing.symbols(sync.nsss_subframes, SYMBOLS), nsss(sync.pci, sync.shifts)
-    observed = sync.timing.read(carrier, symbols, SUBCARRIERS) * sent.conj()
-    channel = delay_filter(SUBCARRIERS, PATH_DELAYS, SUBCARRIERS).smooth(observed.mean(1)).values[:, None]
-    sync.timing.cancel(carrier, symbols, SUBCARRIERS, sent * channel)
+    elements, sent = (sync.nsss_subframes, SYMBOLS, SUBCARRIERS), nsss(sync.pci, sync.shifts)
+    observed = sync.timing.read(carrier, *elements) * sent.conj()
+    channel = _sync_filter().smooth(observed.mean(1), None)[:, None]
+    sync.timing.cancel(carrier, *elements, sent * channel)
     return mean_power(channel), mean_power(observed - channel)
 
 
@@ -92,14 +95,17 @@ def _shifts(scores: Floats) -> Integers:
 
 
 def _refined(carrier: Samples, peak: Peak) -> Timing:
-    start = NUMEROLOGY.starts(2 * NUMEROLOGY.pattern_symbols * NPSS_SUBFRAME + SYMBOLS[0])
-    timing = Timing(NUMEROLOGY, float(peak.lag - start), peak.frequency_hz, half_shift=True)
+    timing = Timing(NUMEROLOGY, peak.lag - NPSS_START, peak.frequency_hz, half_shift=True)
     subframes = SUBFRAMES * np.arange((len(carrier) - peak.lag) // FRAME + 1) + NPSS_SUBFRAME
-    received = timing.read(carrier, timing.symbols(subframes, SYMBOLS), SUBCARRIERS)
-    observed = without_pulses(received, usual_power(received)) * npss().conj()
-    frequency_hz = residual_frequency(observed.sum(2), NUMEROLOGY.bodies(SYMBOLS) / RATE, FREQUENCY_REACH_HZ)
-    profile = delay_filter(SUBCARRIERS, PATH_DELAYS, SUBCARRIERS).profile(observed.mean(1))
-    return timing.corrected(float(DELAYS[profile.argmax()]), frequency_hz)
+    received = timing.read(carrier, subframes, SYMBOLS, SUBCARRIERS)
+    observed = kernels.without_pulses(received).reshape(received.shape) * npss().conj()
+    frequency_hz = kernels.residual_frequency(observed.sum(2), SYMBOL_TIMES_S, FREQUENCY_REACH_HZ)
+    return timing.corrected(float(DELAYS[_sync_filter().strongest_path(observed.sum(1))]), frequency_hz)
+
+
+@cache
+def _sync_filter() -> Any:
+    return delay_filter(SUBCARRIERS, PATH_DELAYS, SUBCARRIERS)
 
 
 @cache

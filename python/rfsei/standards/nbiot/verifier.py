@@ -44,9 +44,9 @@ def _prove(carrier: Samples, sync: Sync) -> ProvedCell | Stage:
         return Stage.CUT_SHORT
     receiver = Receiver(carrier, _layout(pci), sync.timing, subframes)
     blocks = mib.block_of_each(frames)
-    rotations: list[Samples | complex] = [mib.rotation(pci, frames), 1]
-    for rotation, ports in product(rotations, reversed(cell.PORTS)):
-        summed = np.add.reduceat(receiver.equalise(ports, rotation), np.unique(blocks, return_index=True)[1])
+    firsts = blocks.searchsorted(range(blocks[-1] + 1))
+    for rotation, ports in product((mib.rotation(pci, frames), None), reversed(cell.PORTS)):
+        summed = np.add.reduceat(receiver.equalise(ports, rotation), firsts)
         if message := mib.NPBCH.decode(summed, pci, ports):
             power, noise = cancel_nsss(carrier, sync)
             receiver.cancel(mib.NPBCH.blocks_from(message, len(summed), pci, ports)[blocks], ports, rotation)

@@ -37,6 +37,11 @@ class Band:
         """The length of each of a block's symbols, none of which has the long prefix."""
         return self.numerology.fft_size + self.numerology.prefix
 
+    @property
+    def prefix_share(self) -> float:
+        """Of a symbol's body."""
+        return self.numerology.prefix / self.numerology.fft_size
+
     def block_at(self, body: float, frequency_hz: float) -> Samples:
         return demodulate(self.numerology, self.samples, self._bodies(body), ssb.SUBCARRIERS, frequency_hz)
 

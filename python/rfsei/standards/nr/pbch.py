@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Bits, Floats
 from ..cellular.timing import FRAME_S
+from ..coding.bits import to_signs
 from . import bch, ssb
 from .band import Band, Sighting
 from .block import Block, synchronise
@@ -35,7 +36,7 @@ def _decode(band: Band, block: Block, repeats: dict[int, Floats]) -> Reading | N
     for max_blocks in _burst_sizes(band, block):
         index = block.pilot_sequence % max_blocks
         cover = ssb.scrambling(block.pci)[index]
-        own, *others = (soft * _signs(cover) for soft in (block.soft, *repeats.values()))
+        own, *others = (soft * to_signs(cover) for soft in (block.soft, *repeats.values()))
         for soft in _combinations(own, dict(zip(repeats, others, strict=True)), block.pci, max_blocks):
             if broadcast := bch.decode(soft, block.pci, max_blocks):
                 if max_blocks == bch.FR2_BLOCKS:
@@ -69,7 +70,7 @@ def _combinations(own: Floats, repeats: dict[int, Floats], pci: int, max_blocks:
         yield own
         return
     numbers = {sfn + frames for sfn in SFN_GUESSES for frames in (0, *repeats)}
-    signs = {sfn: _signs(bch.encode(bch.Broadcast(sfn), pci, max_blocks)) for sfn in numbers}
+    signs = {sfn: to_signs(bch.encode(bch.Broadcast(sfn), pci, max_blocks)) for sfn in numbers}
     sums = [sum(repeats.values(), own)]  # a signal generator loops one frame
     for sfn in SFN_GUESSES:
         sums.append(own + signs[sfn] * sum(soft * signs[sfn + frames] for frames, soft in repeats.items()))
@@ -77,7 +78,3 @@ def _combinations(own: Floats, repeats: dict[int, Floats], pci: int, max_blocks:
     by_energy = {float(np.square(bch.merge_repeats(soft)).sum()): soft for soft in sums}
     for energy in sorted(by_energy, reverse=True)[:MOST_COMBINATIONS]:
         yield by_energy[energy]
-
-
-def _signs(bits: Bits) -> Floats:
-    return 1 - 2 * bits.astype(np.float32)

@@ -10,7 +10,6 @@ from ...arrays import Floats, Integers, Samples, inner
 from ...dsp.fourier import fft
 from ...dsp.levels import mean_power
 from ...native import kernels
-from ..cellular.estimation import scatter
 from ..cellular.ofdm import phasors
 from .sequences import GROUPS, Family, chirp_rates, tabled
 
@@ -189,7 +188,8 @@ def _measure(family: Family, row: Samples, symbol: int, first: int, length: int,
     values, sequence = row[first : first + length], family.sequence(length, number)
     shares = delay_profile(values, sequence)
     delay = int(shares.argmax()) / len(shares)
-    noise = scatter(values * sequence.conj() * phasors(-delay * np.arange(length)))
+    gains = values * sequence.conj() * phasors(-delay * np.arange(length))
+    noise = mean_power(np.diff(gains)) / 2  # neighbours would otherwise be equal
     surprise = _surprise(float(shares.max()), length)
     return Pilot(symbol, first, length, number, delay, surprise, mean_power(values), noise)
 
