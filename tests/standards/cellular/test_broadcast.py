@@ -73,10 +73,10 @@ def test_the_receiver_undoes_precoding_and_a_rotation_and_then_cancels_the_cell(
         cell.pilots(port).place(grid, gain * cell.pilots(port).sent(np.arange(6)))
     grid[1:4] = 0
     carrier = modulate(NORMAL, grid.reshape(-1, 72), CENTRE)
-    power = mean_power(carrier)
 
     layout = Layout(CENTRE, [cell.pilots(port) for port in range(4)], cell.pbch_elements, (-0.01, 0.0, 0.01))
-    receiver = Receiver(carrier, layout, Timing(NORMAL, 0.0, 0.0), subframes)
+    timing = Timing(NORMAL, 0.0, 0.0)
+    receiver = Receiver(carrier, layout, timing, subframes)
     np.testing.assert_allclose(np.angle(receiver.equalise(ports, rotation) / symbols), 0, atol=0.01)
     receiver.cancel(symbols, ports, rotation)
-    assert mean_power(carrier) < 2e-3 * power
+    assert mean_power(timing.read(carrier, subframes, np.arange(14), CENTRE)) < 1e-4

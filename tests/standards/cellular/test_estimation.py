@@ -23,7 +23,7 @@ def wiener(gains, level, steering, target):
     return gains @ weights, level * np.sum(np.abs(weights) ** 2) / target.shape[1]
 
 
-@pytest.mark.parametrize(("rows", "size", "wanted"), [(1, 3, 1), (3, 15, 21), (17, 10, 8)])
+@pytest.mark.parametrize(("rows", "size", "wanted"), [(1, 9, 1), (3, 15, 21), (17, 10, 8)])
 def test_smoothing_matches_numpy(rng, rows, size, wanted):
     steering, target = (responses(np.linspace(-0.3, 0.3, 19), np.arange(count)) for count in (size, wanted))
     observed = noise(rng, 2 * rows).reshape(rows, 2) @ steering[[4, 11]] + noise(rng, rows * size, 0.1).reshape(
