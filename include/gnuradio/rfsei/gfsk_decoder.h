@@ -44,7 +44,7 @@ public:
         size_t bits_on_air; // how many came before the signal went away
     };
 
-    gfsk_decoder(const sample* samples, size_t count, const lock& first);
+    gfsk_decoder(std::vector<sample> samples, const lock& first);
 
     // Passes over known symbols.
     void train(const uint8_t* symbols, size_t count);

@@ -6,7 +6,7 @@ from scipy.ndimage import gaussian_filter1d
 
 from gnuradio.rfsei.standards.base import Excerpt
 from gnuradio.rfsei.standards.ble import STANDARD
-from gnuradio.rfsei.standards.ble.link import ADVERTISING_ADDRESS, channel_at, make_body, recover_seed, whitening
+from gnuradio.rfsei.standards.ble.link import ADVERTISING_ADDRESS, channel_at, make_body, whitening
 from gnuradio.rfsei.standards.ble.phy import LE_1M, LE_CODED_S2, LE_CODED_S8, modulate
 
 
@@ -62,13 +62,6 @@ def test_channels_lie_where_the_specification_puts_them():
 def test_crc():
     body = make_body(bytes.fromhex("0003424c45"), None)
     assert np.packbits(body[-24:], bitorder="little").tobytes() == bytes.fromhex("290ace")
-
-
-def test_seed_is_recovered():
-    assert (
-        recover_seed(bits("01101000 10100000 10000000 01000000 11000000 00100000 10100000 10100010 00001011 01001011"))
-        == DATA_SEED
-    )
 
 
 def test_complete_packets():

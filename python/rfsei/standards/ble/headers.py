@@ -1,12 +1,8 @@
-"""What a packet's first bits can mean. Its channel is unknown, so each channel's whitening gives one reading."""
+"""The kinds of PDU, and what a header says of one."""
 
-from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
 
-from ...arrays import Bits
-from ..coding.bits import from_bits
-from .link import CRC, GENERAL_CHANNELS, HEADER_BITS, PRIMARY_CHANNELS, whiten, whitening
+from .link import CRC, HEADER_BITS, PRIMARY_CHANNELS
 
 ANY_LENGTH = range(1, 256)
 LEGACY_LENGTHS = range(6, 38)
@@ -33,10 +29,6 @@ DATA_PDU = "DATA"
 
 TYPE_MASK = 0x0F
 TEST_PATTERNS = 8  # part F, 4.1.4
-LLID_MASK = 0x03  # part B, 2.4; 0 is reserved
-HAS_TONE = 0x20  # in test and data headers: a third byte describes a constant tone that follows the CRC
-RESERVED = 0xC0
-TONE_UNIT_S = 8e-6  # part B, 2.5.2
 
 
 @dataclass(frozen=True)
@@ -44,49 +36,12 @@ class Header:
     pdu: str
     channel: int | None
     length: int
-    tone_s: float | None = None
 
     @property
     def body_bits(self) -> int:
-        return HEADER_BITS + 8 * (self.length + (self.tone_s is not None)) + CRC.width
-
-    def body(self, bits: Bits) -> Bits:
-        return whiten(bits[: self.body_bits], self.channel)
+        """A body is a PDU and its CRC."""
+        return HEADER_BITS + 8 * self.length + CRC.width
 
 
-def advertising_headers(bits: Bits) -> Iterator[Header]:
-    for channel, flags, length in _dewhitened(bits, (*PRIMARY_CHANNELS, *GENERAL_CHANNELS)):
-        pdus = PRIMARY_PDUS if channel in PRIMARY_CHANNELS else SECONDARY_PDUS
-        name, lengths = pdus.get(flags & TYPE_MASK, ("", ()))
-        if length in lengths:
-            yield Header(name, channel, length)
-
-
-def direct_test_headers(bits: Bits) -> Iterator[Header]:
-    for channel, flags, length in _dewhitened(bits, [None]):
-        if flags & TYPE_MASK < TEST_PATTERNS:
-            yield Header(TEST_PDU, channel, length, _tone_s(bits, channel, flags))
-
-
-def data_headers(bits: Bits) -> Iterator[Header]:
-    for channel, flags, length in _dewhitened(bits, GENERAL_CHANNELS):
-        if flags & LLID_MASK and not flags & RESERVED:
-            yield Header(DATA_PDU, channel, length, _tone_s(bits, channel, flags))
-
-
-def _dewhitened(bits: Bits, channels: Iterable[int | None]) -> Iterator[tuple[int | None, int, int]]:
-    whitened = from_bits(bits[:HEADER_BITS], "lsb")
-    for channel in channels:
-        header = whitened ^ _header_whitening(channel)
-        yield channel, header & 0xFF, header >> 8
-
-
-@cache
-def _header_whitening(channel: int | None) -> int:
-    return from_bits(whitening(channel)[:HEADER_BITS], "lsb")
-
-
-def _tone_s(bits: Bits, channel: int | None, flags: int) -> float | None:
-    if not flags & HAS_TONE:
-        return None
-    return TONE_UNIT_S * from_bits(whiten(bits[: HEADER_BITS + 5], channel)[HEADER_BITS:], "lsb")
+def advertising_pdus(channel: int) -> dict[int, tuple[str, range]]:
+    return PRIMARY_PDUS if channel in PRIMARY_CHANNELS else SECONDARY_PDUS

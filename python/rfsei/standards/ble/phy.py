@@ -45,12 +45,15 @@ class Phy:
         """The symbols sent for the newest bit, for each value of the last four."""
         return np.array([self.encode(to_bits(recent, 4))[-self.spreading :] for recent in range(16)])
 
+    @cached_property
+    def overhead_symbols(self) -> int:
+        """Those of a packet besides its body's."""
+        if not self.coded:
+            return self.preamble_symbols + ADDRESS_BITS
+        return self.preamble_symbols + 8 * (ADDRESS_BITS + INDICATOR_BITS) + (8 + self.spreading) * len(TERMINATION)
+
     def duration_s(self, body_bits: int) -> float:
-        if self.coded:
-            symbols = 8 * (ADDRESS_BITS + INDICATOR_BITS) + (8 + self.spreading) * len(TERMINATION)
-        else:
-            symbols = ADDRESS_BITS
-        return (self.preamble_symbols + symbols + self.spreading * body_bits) / self.symbol_rate
+        return (self.overhead_symbols + self.spreading * body_bits) / self.symbol_rate
 
     def preamble(self, address: int) -> Bits:
         """Uncoded, it alternates into the address's first bit (part B, 2.1.1)."""

@@ -6,24 +6,17 @@ import numpy as np
 
 from ...arrays import Bits
 from ..base import Evidence, Waveform
-from .headers import (
-    DATA_PDU,
-    PRIMARY_PDUS,
-    SECONDARY_PDUS,
-    TEST_PATTERNS,
-    TEST_PDU,
-    Header,
-)
+from .headers import DATA_PDU, PRIMARY_PDUS, SECONDARY_PDUS, TEST_PATTERNS, TEST_PDU, Header
 from .link import (
     ADVERTISING_ADDRESS,
     CRC,
     GENERAL_CHANNELS,
     PRIMARY_CHANNELS,
     TEST_ADDRESS,
-    is_connection_address,
-    make_body,
+    make_body
 )
 from .phy import LE_1M, LE_2M, LE_CODED_S2, LE_CODED_S8, Phy, modulate
+from .receiver import link_layer
 
 OVERSAMPLING = 4
 PHY_SHARES = {LE_1M: 0.6, LE_2M: 0.2, LE_CODED_S2: 0.1, LE_CODED_S8: 0.1}
@@ -105,7 +98,7 @@ def data_packet(rng: np.random.Generator, phy: Phy, length: int, address: int, s
 
 
 def connection_address(rng: np.random.Generator) -> int:
-    while not is_connection_address(address := int(rng.integers(1 << 32))):
+    while not link_layer().is_connection_address(address := int(rng.integers(1 << 32))):
         pass
     return address
 

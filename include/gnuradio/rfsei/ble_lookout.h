@@ -1,0 +1,44 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#pragma once
+
+#include <gnuradio/rfsei/verdict.h>
+
+namespace gr::rfsei::ble
+{
+
+struct sighting {
+    double offset_hz;
+    double start_s, stop_s;
+    double slack_s; // how far each end may lie outside the signal
+};
+
+struct scale {
+    size_t cells;   // of 32 us, which are averaged
+    float contrast; // of the core's density over the higher flank's
+};
+
+// Says where in an excerpt a packet may be: in patches about one symbol rate wide that stand above
+// both their flanks.
+class lookout
+{
+public:
+    static constexpr double bin_hz = 250e3;
+
+    // `bins` is a quick size of FFT, with about one bin for each `bin_hz`.
+    lookout(const excerpt& whole, double bandwidth_hz, size_t bins);
+
+    // Returns the places to look, clearest first. A narrow excerpt is one place at the briefest
+    // scale, and none at the others.
+    std::vector<sighting> sightings(double symbol_rate, scale size);
+
+private:
+    std::vector<sighting> patches(double symbol_rate, scale size);
+    const std::vector<float>& spectrogram();
+
+    excerpt d_excerpt;
+    double d_bandwidth_hz;
+    size_t d_bins;
+    std::vector<float> d_spectrogram; // power by cell and bin, once it is needed
+};
+
+} // namespace gr::rfsei::ble

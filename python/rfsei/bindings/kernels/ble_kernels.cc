@@ -1,0 +1,81 @@
+// SPDX-License-Identifier: GPL-3.0-or-later
+#include "binding.h"
+
+#include <gnuradio/rfsei/ble_receiver.h>
+#include <gnuradio/rfsei/peaks.h>
+
+namespace gr::rfsei::ble
+{
+namespace
+{
+
+py::tuple as_tuple(const packet& found)
+{
+    const header& read = found.read;
+    return py::make_tuple(py::make_tuple(found.mode->symbol_rate, found.code->spreading),
+py::make_tuple(read.channel, read.flags, read.length),
+                          found.secrets,
+                          found.offset_hz,
+                          found.start_s,
+                          found.duration_s,
+                          found.power,
+                          found.noise);
+}
+
+const binding bind_tables([](py::module_& module) {
+    using bits = std::vector<uint8_t>;
+    py::class_<channel>(module, "BleChannel")
+        .def(py::init<double, bool, decltype(channel::whitening), decltype(channel::lengths)>());
+    py::class_<coding>(module, "BleCoding").def(py::init<size_t, size_t, bits>());
+    py::class_<pattern>(module, "BlePattern").def(py::init<bits, double, std::vector<sample>>());
+    py::class_<phy>(module, "BlePhy")
+        .def(py::init<double,
+                      double,
+                      std::vector<coding>,
+                      std::vector<pattern>,
+                      size_t,
+                      correlator,
+                      correlator>());
+    py::class_<pass>(module, "BlePass")
+        .def(py::init([](std::vector<phy> phys, size_t cells, float contrast) {
+            return pass(std::move(phys), {cells, contrast});
+        }));
+    module.attr("BLE_OVERSAMPLING") = oversampling;
+    module.attr("BLE_PASSBAND") = passband;
+    module.attr("BLE_BIN_HZ") = lookout::bin_hz;
+});
+
+const binding bind_link([](py::module_& module) {
+    py::class_<link>(module, "BleLink")
+        .def(py::init<uint32_t, uint32_t, uint32_t, uint32_t, std::vector<channel>>())
+        .def("is_connection_address", &link::is_connection_address)
+        .def("receive",
+             [](const link& self,
+                const std::vector<filtered_pass>& passes,
+                const array<sample>& samples,
+                double rate,
+                double bandwidth_hz,
+                std::optional<double> frequency_hz,
+                size_t bins) {
+                 const excerpt whole{samples.data(), size_t(samples.size()), rate};
+                 const auto found = without_gil([&] {
+                     lookout places(whole, bandwidth_hz, bins);
+                     return receive(self, passes, whole, places, frequency_hz);
+                 });
+                 py::list packets;
+                 for (const packet& each : found.packets)
+                     packets.append(as_tuple(each));
+                 return py::make_tuple(packets, int(found.furthest));
+             });
+});
+
+const binding bind_peaks([](py::module_& module) {
+    module.def(
+        "peaks", [](const array<float>& scores, float threshold, size_t spacing, size_t limit) {
+            require(scores.ndim() == 2, "scores are the rows of a matrix");
+            return peaks(scores.data(), scores.shape(0), scores.shape(1), threshold, spacing, limit);
+        });
+});
+
+} // namespace
+} // namespace gr::rfsei::ble
