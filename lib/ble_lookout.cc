@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/ble_lookout.h>
 #include <gnuradio/rfsei/lane_fft.h>
+#include <gnuradio/rfsei/products.h>
 
 #include <utility>
 
@@ -136,10 +137,8 @@ double centroid(const grid& power, const ridge& along, size_t reach)
 
 double mean_frequency(const excerpt& whole)
 {
-    std::complex<double> turn = 0;
-    for (size_t i = 1; i < whole.count; i++)
-        turn += whole.samples[i] * std::conj(whole.samples[i - 1]);
-    return std::isfinite(std::norm(turn)) ? std::arg(turn) / (2 * M_PI) : 0;
+    const sample turn = whole.count ? dot(whole.samples + 1, whole.samples, whole.count - 1) : 0;
+    return std::isfinite(std::arg(turn)) ? std::arg(turn) / (2 * M_PI) : 0;
 }
 
 } // namespace

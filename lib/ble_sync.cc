@@ -3,6 +3,7 @@
 #include <gnuradio/rfsei/energy.h>
 #include <gnuradio/rfsei/fft.h>
 #include <gnuradio/rfsei/peaks.h>
+#include <gnuradio/rfsei/products.h>
 
 #include <numeric>
 
@@ -22,13 +23,6 @@ RFSEI_VECTORISED void normalise(const sample* in, size_t count, sample* __restri
 {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] * (1 / (std::sqrt(std::norm(in[i])) + silence));
-}
-
-RFSEI_VECTORISED void
-times_conjugate(const sample* in, const sample* other, size_t count, sample* __restrict out)
-{
-    for (size_t i = 0; i < count; i++)
-        out[i] = in[i] * std::conj(other[i]);
 }
 
 struct fit {

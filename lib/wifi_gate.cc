@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/fft.h>
+#include <gnuradio/rfsei/lane_fft.h>
 #include <gnuradio/rfsei/wifi_gate.h>
 
-#include <algorithm>
-#include <cmath>
-#include <volk/volk.h>
-
-namespace gr::rfsei
+namespace gr::rfsei::wifi
 {
 namespace
 {
@@ -15,76 +12,102 @@ constexpr int side_teeth = 6;
 constexpr double channel_teeth = 10; // combs whose middles are closer than this are the same one
 constexpr size_t comb_frames = 3;    // the most that one short training field fills
 constexpr size_t block_frames = 12;  // the shortest 802.11b preamble always fills one block
-constexpr double code_widths =
-    1.5; // in chip rates: codes whose middles are closer are the same one
+constexpr double code_widths = 1.5; // in chip rates: codes that are closer are the same one
 constexpr float tiny = 1e-15f;
 
-template <size_t terms>
-[[gnu::always_inline]] inline float sum_at(const float* values, const ptrdiff_t* offsets)
+// A circular spectrum, with room to continue it each way.
+class ring
 {
-    float sum = 0;
-    for (size_t term = 0; term < terms; term++)
-        sum += values[offsets[term]];
-    return sum;
+public:
+    ring(size_t size, size_t reach) : d_size(size), d_reach(reach), d_bins(new reals[size + 2 * reach]) {}
+
+    reals* bins() const { return &d_bins[d_reach]; }
+    void wrap()
+    {
+        std::copy_n(bins() + d_size - d_reach, d_reach, bins() - d_reach);
+        std::copy_n(bins(), d_reach, bins() + d_size);
+    }
+
+private:
+    size_t d_size, d_reach;
+    std::unique_ptr<reals[]> d_bins;
+};
+
+template <size_t terms> RFSEI_INLINED reals sum_at(const reals* bins, const ptrdiff_t* offsets)
+{
+    floats even = bins[offsets[0]].value, odd = bins[offsets[1]].value;
+    for (size_t term = 2; term < terms; term += 2) {
+        even += bins[offsets[term]].value;
+        odd += bins[offsets[term + 1]].value;
+    }
+    return {even + odd};
 }
 
-RFSEI_VECTORISED void
-contrast(const float* power, const ptrdiff_t* gaps, size_t size, float* __restrict out)
+// Takes each bin's power and adds it to its sum, and leaves the bin at unit size.
+RFSEI_FUSED void split(values* bins, size_t size, reals* __restrict powers, reals* __restrict sums)
+{
+    for (size_t bin = 0; bin < size; bin++) {
+        const floats level = power(bins[bin]).value;
+        powers[bin].value = level;
+        sums[bin].value += level;
+        bins[bin] = bins[bin] * inverse_root({level + tiny});
+    }
+}
+
+RFSEI_FUSED void
+add_phase_steps(const values* phases, size_t size, size_t step, sample turn, values* __restrict sums)
+{
+    for (size_t bin = 0, above = step; bin < size; bin++, above++) {
+        above = above < size ? above : 0;
+        sums[bin] = sums[bin] + phases[above] * values{phases[bin].real, -phases[bin].imag} * turn;
+    }
+}
+
+RFSEI_FUSED void contrast(const reals* powers, const ptrdiff_t* gaps, size_t size, reals* __restrict out)
 {
     for (size_t bin = 0; bin < size; bin++)
-        out[bin] = power[bin] / (power[bin] + sum_at<4>(power + bin, gaps) / 4 + tiny);
+        out[bin].value = powers[bin].value /
+                         (powers[bin].value + sum_at<4>(powers + bin, gaps).value * 0.25f + tiny);
 }
 
-// Returns how many of the means exceed the threshold.
-RFSEI_VECTORISED int mean_over_teeth(const float* contrasts,
-                                     const ptrdiff_t* teeth,
-                                     size_t size,
-                                     float threshold,
-                                     float* __restrict out)
+// Writes each mean, and then the highest.
+RFSEI_FUSED void
+mean_over_teeth(const reals* contrasts, const ptrdiff_t* teeth, size_t size, reals* __restrict out)
 {
-    int above = 0;
+    floats highest = {};
     for (size_t bin = 0; bin < size; bin++) {
-        out[bin] = sum_at<2 * side_teeth>(contrasts + bin, teeth) * (0.5f / side_teeth);
-        above += out[bin] > threshold;
+        const floats mean = sum_at<2 * side_teeth>(contrasts + bin, teeth).value * (0.5f / side_teeth);
+        out[bin].value = mean;
+        highest = mean > highest ? mean : highest;
     }
-    return above;
+    out[size].value = highest;
 }
 
-RFSEI_VECTORISED void split(const sample* spectrum,
-                            size_t size,
-                            float* __restrict power,
-                            float* __restrict sums,
-                            float* __restrict cosines,
-                            float* __restrict sines)
+// Writes the power of each bin, and then the highest, from a transform that runs backwards.
+RFSEI_FUSED void reversed_powers(const values* bins, size_t size, reals* __restrict out)
 {
-    const auto* parts = reinterpret_cast<const float*>(spectrum);
+    floats highest = {};
     for (size_t bin = 0; bin < size; bin++) {
-        const float real = parts[2 * bin], imaginary = parts[2 * bin + 1];
-        power[bin] = real * real + imaginary * imaginary;
-        sums[bin] += power[bin];
-        const float scale = 1 / std::sqrt(power[bin] + tiny);
-        cosines[bin] = real * scale;
-        sines[bin] = imaginary * scale;
+        const floats level = out[bin].value = power(bins[bin ? size - bin : 0]).value;
+        highest = level > highest ? level : highest;
     }
+    out[size].value = highest;
 }
 
-RFSEI_VECTORISED void add_phase_steps(
-    const float* cosines, const float* sines, size_t step, sample turn, size_t size, sample* sums)
-{
-    float* __restrict parts = reinterpret_cast<float*>(sums);
-    for (size_t bin = 0; bin < size; bin++) {
-        const float real = cosines[bin + step] * cosines[bin] + sines[bin + step] * sines[bin];
-        const float imaginary = sines[bin + step] * cosines[bin] - cosines[bin + step] * sines[bin];
-        parts[2 * bin] += real * turn.real() - imaginary * turn.imag();
-        parts[2 * bin + 1] += real * turn.imag() + imaginary * turn.real();
-    }
-}
+using candidate = std::pair<float, ptrdiff_t>; // its merit and its bin
 
-// Continues a circular spectrum for `reach` bins each way.
-void wrap(float* bins, size_t size, size_t reach)
+// Keeps those that are more than `reach` from every better one that is kept, around the circle.
+std::vector<candidate> best_apart(std::vector<candidate>& all, ptrdiff_t bins, double reach)
 {
-    std::copy_n(bins + size - reach, reach, bins - reach);
-    std::copy_n(bins, reach, bins + size);
+    std::sort(all.rbegin(), all.rend());
+    std::vector<candidate> kept;
+    for (const candidate& next : all)
+        if (std::all_of(kept.begin(), kept.end(), [&](const candidate& better) {
+                const ptrdiff_t apart = std::abs(next.second - better.second);
+                return std::min(apart, bins - apart) > reach;
+            }))
+            kept.push_back(next);
+    return kept;
 }
 
 double distance(double frequency, double other)
@@ -94,7 +117,7 @@ double distance(double frequency, double other)
 
 } // namespace
 
-wifi_gate::wifi_gate(size_t size,
+gate::gate(size_t size,
                      double tooth_spacing,
                      float comb_threshold,
                      const std::vector<float>& code,
@@ -103,7 +126,7 @@ wifi_gate::wifi_gate(size_t size,
     : d_tooth_spacing(tooth_spacing), d_comb_threshold(comb_threshold), d_symbol_rate(symbol_rate),
       d_chip_rate(symbol_rate * code.size()), d_code_threshold(code_threshold)
 {
-    require(size >= 16 && size <= fft::max_size && size % 2 == 0, "the size is even, 16 or more");
+    require(size >= 16 && size <= lane_fft::max_size && size % 4 == 0, "the size is a multiple of 4, from 16");
     require(tooth_spacing * size >= 4 && tooth_spacing * side_teeth < 1 - 2.0 / size,
             "teeth must be 4 bins apart, and half the comb must fit the band");
     require(symbol_rate > 0 && symbol_rate < 1, "the symbol rate must be below the sample rate");
@@ -119,7 +142,7 @@ wifi_gate::wifi_gate(size_t size,
     match_code(code);
 }
 
-void wifi_gate::match_code(const std::vector<float>& code)
+void gate::match_code(const std::vector<float>& code)
 {
     const auto response = [&](double frequency) {
         std::complex<double> sum = 0;
@@ -142,110 +165,121 @@ void wifi_gate::match_code(const std::vector<float>& code)
         d_code_filter.push_back(std::conj(forward.out()[bin]) / (used * block_frames * size()));
 }
 
-void wifi_gate::scan(const sample* samples,
-                     size_t sample_count,
-                     std::vector<sighting>& combs,
-                     std::vector<sighting>& spreads) const
-{
-    const size_t bins = size(), hop = bins / 2, step = std::lround(d_symbol_rate * bins);
-    const size_t frames = sample_count < bins ? 0 : sample_count / hop - 1;
-    fft forward(bins, fft::forward), steps(bins, fft::forward), matches(bins, fft::inverse);
-    volk::vector<float> rows(14 * bins); // each spectrum has room to wrap
-    float *power = &rows[bins], *cosines = power + 3 * bins, *sines = cosines + 3 * bins;
-    float *work = sines + 3 * bins, *powers = work + 3 * bins;
-    const auto advance = std::polar(1.0, -2 * M_PI * d_symbol_rate * hop);
-    std::complex<double> turn = 1;
-    std::vector<comb> found;
-
-    for (size_t first = 0; first < frames; first += block_frames) {
-        const size_t last = std::min(first + block_frames, frames);
-        std::fill_n(steps.in(), bins, 0);
-        std::fill_n(powers, bins, 0);
-        for (size_t frame = first; frame < last; frame++, turn *= advance) {
-            volk_32fc_32f_multiply_32fc(forward.in(), samples + frame * hop, d_window.data(), bins);
-            forward.execute();
-            split(forward.out(), bins, power, powers, cosines, sines);
-            wrap(power, bins, d_teeth.back() + 1);
-            wrap(cosines, bins, step);
-            wrap(sines, bins, step);
-            add_phase_steps(cosines, sines, step, sample(turn), bins, steps.in());
-            find_combs(power, work, frame, found);
-        }
-        steps.execute();
-        volk_32fc_x2_multiply_32fc(matches.in(), steps.out(), d_code_filter.data(), bins);
-        matches.execute();
-        find_spreads(matches.out(), powers, (first + last + 1) * hop / 2, spreads);
+// Eight blocks side by side, and one frame of each at a time.
+struct gate::batch {
+    batch(size_t size, size_t reach)
+        : spectra(size), matches(size), powers(size, reach), contrasts(size, reach), scores(size + 1)
+    {
     }
-    for (const comb& best : best_of_each(found))
-        combs.push_back({(best.frame + 1) * hop, best.frequency});
+
+    lane_fft spectra, matches;
+    ring powers, contrasts;
+    std::vector<reals> scores, block_powers;
+    std::vector<values> steps;
+};
+
+gate::sightings gate::scan(const excerpt& whole) const
+{
+    const size_t bins = size(), hop = bins / 2, step = std::lround(d_symbol_rate * bins) % bins;
+    const size_t frames = whole.count < bins ? 0 : whole.count / hop - 1;
+    const auto place = [&](double frame, double frequency) {
+        return sighting{(frame + 1) * hop / whole.rate, frequency * whole.rate};
+    };
+    batch rows(bins, d_teeth.back() + 1);
+    std::vector<comb> combs;
+    sightings found;
+    for (size_t first = 0; first < frames; first += lanes * block_frames) {
+        rows.steps.assign(bins, {});
+        rows.block_powers.assign(bins, {});
+        for (size_t frame = 0; frame < block_frames; frame++) {
+            per_lane<ptrdiff_t> starts = spaced(0, block_frames * hop, (first + frame) * hop);
+            for (ptrdiff_t& start : starts)
+                start = size_t(start) < frames * hop ? start : whole.count; // silence
+            rows.spectra.load(whole.samples, whole.count, starts, d_window);
+            rows.spectra.execute();
+            split(rows.spectra.out(), bins, rows.powers.bins(), rows.block_powers.data());
+            const sample turn = phasor(-d_symbol_rate * hop * frame);
+            add_phase_steps(rows.spectra.out(), bins, step, turn, rows.steps.data());
+            rows.powers.wrap();
+            contrast(rows.powers.bins(), d_gaps.data(), bins, rows.contrasts.bins());
+            rows.contrasts.wrap();
+            mean_over_teeth(rows.contrasts.bins(), d_teeth.data(), bins, rows.scores.data());
+            for (size_t lane = 0; lane < lanes; lane++)
+                if (rows.scores[bins].value[lane] > d_comb_threshold)
+                    find_combs(rows, lane, starts[lane] / hop, combs);
+        }
+        for (size_t bin = 0; bin < bins; bin++)
+            rows.spectra.in(bin) = rows.steps[bin];
+        rows.spectra.execute();
+        rows.matches.execute(rows.spectra.out(), 1, d_code_filter.data());
+        reversed_powers(rows.matches.out(), bins, rows.scores.data());
+        for (size_t lane = 0, start = first; lane < lanes; lane++, start += block_frames)
+            if (rows.scores[bins].value[lane] > d_code_threshold * d_code_threshold)
+                for (const double frequency : find_spreads(rows, lane))
+                    found.spreads.push_back(
+                        place((start + std::min(start + block_frames, frames) - 1) / 2.0, frequency));
+    }
+    for (const comb& best : best_of_each(std::move(combs)))
+        found.combs.push_back(place(best.frame, best.frequency));
+    return found;
 }
 
 // Spectral sidelobes repeat the steps a chip rate away, so power decides between neighbours.
-void wifi_gate::find_spreads(const sample* matches,
-                             const float* powers,
-                             size_t middle,
-                             std::vector<sighting>& found) const
+std::vector<double> gate::find_spreads(const batch& rows, size_t lane) const
 {
     const ptrdiff_t bins = size(), reach = std::min(d_chip_rate, 1.0) * bins / 2;
-    std::vector<std::pair<float, double>> ranked;
+    const auto at = [&](const std::vector<reals>& row, ptrdiff_t bin) {
+        return row[bin < 0 ? bin + bins : bin < bins ? bin : bin - bins].value[lane];
+    };
+    std::vector<candidate> candidates;
     for (ptrdiff_t centre = 0; centre < bins; centre++)
-        if (const float match = std::norm(matches[centre]);
-            match > d_code_threshold * d_code_threshold &&
-            match >= std::norm(matches[(centre + 1) % bins]) &&
-            match >= std::norm(matches[(centre + bins - 1) % bins])) {
+        if (const float match = at(rows.scores, centre);
+            match > d_code_threshold * d_code_threshold && match >= at(rows.scores, centre + 1) &&
+            match >= at(rows.scores, centre - 1)) {
             float level = 0;
             for (ptrdiff_t bin = centre - reach; bin < centre + reach; bin++)
-                level += powers[bin < 0 ? bin + bins : bin < bins ? bin : bin - bins];
+                level += at(rows.block_powers, bin);
             if (std::isfinite(level))
-                ranked.emplace_back(match * level, std::remainder(double(centre) / bins, 1.0));
+                candidates.emplace_back(match * level, centre);
         }
-    std::sort(ranked.rbegin(), ranked.rend());
-    const size_t first = found.size();
-    for (const auto& candidate : ranked)
-        if (std::all_of(found.begin() + first, found.end(), [&](const sighting& better) {
-                return distance(candidate.second, better.frequency) > code_widths * d_chip_rate;
-            }))
-            found.push_back({middle, candidate.second});
+    std::vector<double> frequencies;
+    for (const auto& [_, centre] : best_apart(candidates, bins, code_widths * d_chip_rate * bins))
+        frequencies.push_back(std::remainder(double(centre) / bins, 1.0));
+    return frequencies;
 }
 
-void wifi_gate::find_combs(const float* power,
-                           float* work,
-                           size_t frame,
-                           std::vector<comb>& found) const
+void gate::find_combs(const batch& rows, size_t lane, size_t frame, std::vector<comb>& found) const
 {
-    const size_t bins = size();
-    float *contrasts = work, *scores = work + 2 * bins;
-    contrast(power, d_gaps.data(), bins, contrasts);
-    wrap(contrasts, bins, d_teeth.back());
-    if (!mean_over_teeth(contrasts, d_teeth.data(), bins, d_comb_threshold, scores))
-        return;
-    const ptrdiff_t reach = std::min<size_t>(channel_teeth * d_tooth_spacing * bins, bins);
-    for (float* best; *(best = std::max_element(scores, scores + bins)) > d_comb_threshold;) {
-        const ptrdiff_t centre = best - scores;
-        found.push_back({frame, std::remainder(refine(power, centre) / bins, 1.0), *best});
-        for (ptrdiff_t bin = centre - reach; bin <= centre + reach; bin++)
-            scores[(bin + bins) % bins] = 0;
-    }
+    const ptrdiff_t bins = size();
+    std::vector<candidate> candidates;
+    for (ptrdiff_t centre = 0; centre < bins; centre++)
+        if (const float score = rows.scores[centre].value[lane]; score > d_comb_threshold)
+            candidates.emplace_back(score, centre);
+    for (const auto& [score, centre] : best_apart(candidates, bins, channel_teeth * d_tooth_spacing * bins))
+        found.push_back({frame, std::remainder(refine(rows, lane, centre) / bins, 1.0), score});
 }
 
 // Each tooth votes for the middle with its own centroid, and no tooth outvotes the rest.
-double wifi_gate::refine(const float* power, ptrdiff_t centre) const
+double gate::refine(const batch& rows, size_t lane, ptrdiff_t centre) const
 {
     const double spacing = d_tooth_spacing * size();
     double votes = 0, weights = tiny;
     for (const ptrdiff_t tooth : d_teeth) {
-        const float* peak = power + (centre + tooth + size()) % size();
-        const double sum = peak[-1] + peak[0] + peak[1] + tiny;
-        const double weight = sum / (sum + sum_at<4>(peak, d_gaps.data()));
+        const reals* peak = rows.powers.bins() + (centre + tooth + size()) % size();
+        const auto at = [&](ptrdiff_t bin) { return peak[bin].value[lane]; };
+        const double sum = at(-1) + at(0) + at(1) + tiny;
+        const double gaps = at(d_gaps[0]) + at(d_gaps[1]) + at(d_gaps[2]) + at(d_gaps[3]);
+        const double weight = sum / (sum + gaps);
         const double rounding = tooth - std::round(tooth / spacing) * spacing;
-        votes += weight * ((peak[1] - peak[-1]) / sum + rounding);
+        votes += weight * ((at(1) - at(-1)) / sum + rounding);
         weights += weight;
     }
-    return centre + votes / weights;
+    return std::isfinite(votes / weights) ? centre + votes / weights : centre;
 }
 
-std::vector<wifi_gate::comb> wifi_gate::best_of_each(const std::vector<comb>& found) const
+std::vector<gate::comb> gate::best_of_each(std::vector<comb> found) const
 {
+    std::stable_sort(found.begin(), found.end(), [](const comb& a, const comb& b) { return a.frame < b.frame; });
     std::vector<comb> best;
     for (auto now = found.begin(); now != found.end(); ++now) {
         const auto teeth_from = [&](const comb& other) {
@@ -273,4 +307,4 @@ std::vector<wifi_gate::comb> wifi_gate::best_of_each(const std::vector<comb>& fo
     return best;
 }
 
-} // namespace gr::rfsei
+} // namespace gr::rfsei::wifi

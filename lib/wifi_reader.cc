@@ -1,26 +1,19 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/wifi_reader.h>
 
-#include <algorithm>
-#include <bitset>
 #include <memory>
 
-namespace gr::rfsei
+namespace gr::rfsei::wifi
 {
 namespace
 {
 
-constexpr size_t carriers = wifi_demodulator::carriers, period = 80;
-// IEEE 802.11-2020, 17.3.4 and 9.2.4.8.
-constexpr size_t l_sig_bits = 24, guarded_bits = 18, fcs_bytes = 4;
+constexpr double long_symbols_s = 2 * carriers / ofdm_rate;
+constexpr size_t header_symbols = std::tuple_size_v<decltype(opening::symbols)>;
+constexpr size_t fcs_bytes = 4; // 9.2.4.8
 constexpr uint32_t fcs_polynomial = 0xEDB88320, fcs_residue = 0xDEBB20E3;
 
-size_t length_of(uint32_t l_sig)
-{
-    return l_sig >> 5 & 0xFFF;
-}
-
-uint32_t remainder(const std::vector<uint8_t>& bytes)
+uint32_t fcs_remainder(const std::vector<uint8_t>& bytes)
 {
     static const auto table = [] {
         std::array<uint32_t, 256> entries;
@@ -39,91 +32,65 @@ uint32_t remainder(const std::vector<uint8_t>& bytes)
 
 } // namespace
 
-wifi_reader::wifi_reader(correlator training,
-                         wifi_demodulator demodulator,
-                         wifi_decoder signal,
-                         std::map<uint32_t, mode> modes,
-                         float least_score)
-    : d_training(std::move(training)), d_demodulator(std::move(demodulator)),
-      d_signal(std::move(signal)), d_modes(std::move(modes)), d_least_score(least_score)
+reader::place reader::find(sighting seen, delays range, const std::vector<double>& errors_hz)
 {
-    require(d_training.count() == 1, "there is one training symbol");
-}
+    const double first_s = seen.time_s + range.least_s;
+    const double stop_s = seen.time_s + range.most_s + long_symbols_s;
+    const auto& view =
+        d_tuner.at(first_s - symbol_s, stop_s + header_symbols * symbol_s, seen.offset_hz);
+    const excerpt tuned{view.samples.data(), view.samples.size(), ofdm_rate};
+    const size_t first = tuned.index_at(first_s - view.start_s);
+    const size_t count = tuned.index_at(stop_s - view.start_s) - first;
+    std::vector<double> frequencies;
+    for (const double error_hz : errors_hz)
+        frequencies.push_back((seen.offset_hz + error_hz - view.offset_hz) / ofdm_rate);
 
-std::vector<wifi_reader::reading>
-wifi_reader::read(const sample* samples, size_t count, const std::vector<window>& windows) const
-{
-    std::vector<reading> readings(windows.size());
-    size_t checked_until = 0;
-    for (size_t i = 0; i < windows.size(); i++) {
-        if (windows[i].first + 2 * period < checked_until)
-            continue;
-        reading& found = readings[i] = synchronise(samples, count, windows[i]);
-        if (!(found.score > d_least_score))
-            continue;
-        found.link = d_demodulator.demodulate(
-            samples, count, found.start, found.frequency, header_symbols, found.symbols.data());
-        found.frequency = found.link.frequency;
-        const auto bytes = d_signal.decode(
-            found.symbols.data(), header_symbols, found.link.gains.data(), carriers, l_sig_bits);
-        found.l_sig = bytes[0] | bytes[1] << 8 | bytes[2] << 16;
-
-        const mode* sent = mode_of(found.l_sig);
-        if (!sent || !sent->is_legacy)
-            continue;
-        const size_t symbols = 1 + sent->decoder.frame_symbols(length_of(found.l_sig));
-        const size_t stop = found.start + 2 * carriers + symbols * period;
-        if (found.link.power < sent->least_snr * found.link.noise)
-            found.frame_checks = false;
-        else if (stop + period <= count)
-            found.frame_checks =
-                frame_checks(samples, count, found.start, found.frequency, found.l_sig);
-        if (found.frame_checks.value_or(false))
-            checked_until = stop;
-    }
-    return readings;
-}
-
-bool wifi_reader::frame_checks(
-    const sample* samples, size_t count, size_t start, double frequency, uint32_t l_sig) const
-{
-    const mode* sent = mode_of(l_sig);
-    const size_t length = length_of(l_sig);
-    if (!sent || length <= fcs_bytes)
-        return false;
-    const size_t rows = sent->decoder.frame_symbols(length);
-    const std::unique_ptr<float[]> memory(new float[2 * carriers * (1 + rows)]);
-    auto* symbols = reinterpret_cast<sample*>(memory.get());
-    const auto link = d_demodulator.demodulate(samples, count, start, frequency, 1 + rows, symbols);
-    const auto frame =
-        sent->decoder.decode_frame(symbols + carriers, rows, link.gains.data(), carriers, length);
-    return remainder(frame) == fcs_residue;
-}
-
-wifi_reader::reading
-wifi_reader::synchronise(const sample* samples, size_t count, const window& where) const
-{
-    reading found;
-    const size_t stop = std::min(where.stop, count), first = std::min(where.first, stop);
-    const size_t lags = d_training.lags(stop - first, 0);
-    std::vector<float> scores(lags);
-    std::vector<int32_t> winners(lags);
-    d_training.search(
-        samples + first, stop - first, where.frequencies, 0, scores.data(), winners.data());
+    const size_t lags = d_standard.training.lags(count, 0);
+    std::vector<float> scores(d_standard.training.count() * lags);
+    std::vector<int32_t> winners(scores.size());
+    d_standard.training.search(tuned.samples + first, count, frequencies, 0, scores.data(), winners.data());
+    place best{};
     for (size_t lag = 0; lag + carriers < lags; lag++)
-        if (const float both = std::min(scores[lag], scores[lag + carriers]); both > found.score) {
-            found.start = first + lag;
-            found.frequency = where.frequencies[winners[lag]];
-            found.score = both;
-        }
+        if (const float both = std::min(scores[lag], scores[lag + carriers]); both > best.score)
+            best = {view.start_s + (first + lag) / ofdm_rate,
+                    seen.offset_hz + errors_hz[winners[lag]],
+                    both};
+    const bool is_detuned = std::abs(best.offset_hz - seen.offset_hz) > tuner::detuning_hz;
+    return best.score > least_score && is_detuned ? find({seen.time_s, best.offset_hz}, range) : best;
+}
+
+reader::reading reader::read(place at)
+{
+    reading found{at, {}, {}};
+    found.link = demodulate(found.at, header_symbols, found.header.symbols.data());
+    found.header.gains = found.link.gains;
     return found;
 }
 
-const wifi_reader::mode* wifi_reader::mode_of(uint32_t l_sig) const
+bool reader::frame_checks(place at, const header& announced)
 {
-    const auto found = d_modes.find(l_sig & 0xF);
-    const bool is_even = std::bitset<guarded_bits>(l_sig).count() % 2 == 0;
-    return is_even && found != d_modes.end() ? &found->second : nullptr;
+    const decoder& data = announced.rate->data;
+    const size_t length = *announced.read.length, rows = data.frame_symbols(length);
+    const std::unique_ptr<float[]> memory(new float[2 * carriers * (1 + rows)]); // not zeroed
+    auto* symbols = reinterpret_cast<spectrum*>(memory.get());
+    const auto gains = demodulate(at, 1 + rows, symbols).gains;
+    return length > fcs_bytes &&
+           fcs_remainder(data.decode_frame(symbols + 1, rows, gains, length)) == fcs_residue;
 }
 
-} // namespace gr::rfsei
+// Refines the place's frequency too.
+demodulator::link reader::demodulate(place& at, size_t count, spectrum* symbols)
+{
+    const auto& view = d_tuner.at(
+        at.time_s - symbol_s / 2, at.time_s + long_symbols_s + count * symbol_s, at.offset_hz);
+    const auto link = d_standard.symbols.demodulate(view.samples.data(),
+                                                    view.samples.size(),
+                                                    std::lround((at.time_s - view.start_s) * ofdm_rate),
+                                                    (at.offset_hz - view.offset_hz) / ofdm_rate,
+                                                    count,
+                                                    symbols);
+    at.offset_hz = view.offset_hz + link.frequency * ofdm_rate;
+    return link;
+}
+
+} // namespace gr::rfsei::wifi

@@ -1,21 +1,20 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/rfsei/common.h>
+#include <gnuradio/rfsei/lanes.h>
+#include <gnuradio/rfsei/wifi_packet.h>
 
-#include <vector>
-
-namespace gr::rfsei
+namespace gr::rfsei::wifi
 {
 
 // Looks for both kinds of WiFi preamble, at every centre frequency, in one pass of half-overlapped
 // FFTs. Each bin has a bounded say, so strong neighbours and spurs neither hide nor fake one.
-class wifi_gate
+class gate
 {
 public:
-    struct sighting {
-        size_t middle;    // the sample at the middle of what was seen
-        double frequency; // in cycles per sample
+    // Each is in order of time: every comb that comes to an end, once, and every spread block.
+    struct sightings {
+        std::vector<sighting> combs, spreads;
     };
 
     // `size` is the FFT's. Spacings and rates are in cycles per sample.
@@ -26,18 +25,14 @@ public:
     // Spreading by `code` repeats the symbols' spectrum, so the phase step between bins a symbol
     // rate apart depends on the code alone. Its score is the match to those steps over a block of
     // frames: about 0.04 in noise, and at most 1.
-    wifi_gate(size_t size,
-              double tooth_spacing,
-              float comb_threshold,
-              const std::vector<float>& code,
-              double symbol_rate,
-              float code_threshold);
+    gate(size_t size,
+         double tooth_spacing,
+         float comb_threshold,
+         const std::vector<float>& code,
+         double symbol_rate,
+         float code_threshold);
 
-    // Finds each comb that comes to an end, once, and each block that is spread, in order of time.
-    void scan(const sample* samples,
-              size_t sample_count,
-              std::vector<sighting>& combs,
-              std::vector<sighting>& spreads) const;
+    sightings scan(const excerpt& whole) const;
 
 private:
     struct comb {
@@ -45,18 +40,16 @@ private:
         double frequency;
         float score;
     };
+    struct batch;
 
     size_t size() const { return d_window.size(); }
     void match_code(const std::vector<float>& code);
-    void find_combs(const float* power, float* work, size_t frame, std::vector<comb>& found) const;
-    double refine(const float* power, ptrdiff_t centre) const;
-    std::vector<comb> best_of_each(const std::vector<comb>& found) const;
-    void find_spreads(const sample* matches,
-                      const float* powers,
-                      size_t middle,
-                      std::vector<sighting>& found) const;
+    void find_combs(const batch& rows, size_t lane, size_t frame, std::vector<comb>& found) const;
+    double refine(const batch& rows, size_t lane, ptrdiff_t centre) const;
+    std::vector<comb> best_of_each(std::vector<comb> found) const;
+    std::vector<double> find_spreads(const batch& rows, size_t lane) const;
 
-    std::vector<float> d_window;
+    std::vector<sample> d_window;
     double d_tooth_spacing;
     float d_comb_threshold;
     std::vector<ptrdiff_t> d_teeth; // in bins from the middle
@@ -67,4 +60,4 @@ private:
     std::vector<sample> d_code_filter; // the transform of a matched filter along the bins
 };
 
-} // namespace gr::rfsei
+} // namespace gr::rfsei::wifi

@@ -1,70 +1,50 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/rfsei/correlator.h>
-#include <gnuradio/rfsei/wifi_decoder.h>
-#include <gnuradio/rfsei/wifi_demodulator.h>
+#include <gnuradio/rfsei/wifi_ofdm.h>
+#include <gnuradio/rfsei/wifi_tuner.h>
 
-#include <map>
-#include <optional>
-
-namespace gr::rfsei
+namespace gr::rfsei::wifi
 {
 
-// Reads a run of OFDM packets at 20 MS/s, as far as that needs no judgement: their timing, their
-// first symbols, L-SIG, and the FCS of those that L-SIG shows to be legacy packets.
-class wifi_reader
+// Finds an OFDM packet's long training symbols near a sighting, and demodulates what follows them.
+class reader
 {
 public:
-    static constexpr size_t header_symbols = 6;
-
-    struct mode {
-        wifi_decoder decoder;
-        float least_snr; // below which decoding would be wasted
-        bool is_legacy;  // for sure; later formats pose as one of the rates
+    // After a sighting, between which the long symbols may start.
+    struct delays {
+        double least_s, most_s;
     };
 
-    // The samples that hold both long symbols, and the frequencies to try, in cycles per sample.
-    struct window {
-        size_t first, stop;
-        std::vector<double> frequencies;
+    struct place {
+        double time_s, offset_hz; // of the first long symbol
+        float score;              // of the long symbol that matches worse
     };
 
     struct reading {
-        size_t start = 0; // of the first long symbol
-        double frequency = 0;
-        float score = 0; // of the long symbol that matches worse
-        // The rest is read only if the score is high enough.
-        wifi_demodulator::link link{};
-        std::array<sample, header_symbols * wifi_demodulator::carriers> symbols{};
-        uint32_t l_sig = 0;
-        std::optional<bool> frame_checks; // empty if that was not tried
+        place at;
+        demodulator::link link;
+        opening header;
     };
 
-    // `modes` are by the RATE field.
-    wifi_reader(correlator training,
-                wifi_demodulator demodulator,
-                wifi_decoder signal,
-                std::map<uint32_t, mode> modes,
-                float least_score);
+    static constexpr float least_score = 0.13f; // that is worth reading
 
-    // Windows are in order of time. One that lies within a frame that checked gets a score of 0.
-    std::vector<reading>
-    read(const sample* samples, size_t count, const std::vector<window>& windows) const;
+    reader(const ofdm_receiver& standard, const excerpt& whole)
+        : d_standard(standard), d_tuner(whole, ofdm_rate)
+    {
+    }
 
-    // Says whether the FCS holds in the frame that L-SIG announces. Missing samples are zeros.
-    bool frame_checks(
-        const sample* samples, size_t count, size_t start, double frequency, uint32_t l_sig) const;
+    // The sighting's frequency may be out by any of the errors.
+    place find(sighting seen, delays range, const std::vector<double>& errors_hz = {0});
+    reading read(place at);
+    // Says whether the FCS holds in a legacy packet.
+    bool frame_checks(place at, const header& announced);
 
 private:
-    reading synchronise(const sample* samples, size_t count, const window& where) const;
-    const mode* mode_of(uint32_t l_sig) const;
+    demodulator::link demodulate(place& at, size_t count, spectrum* symbols);
 
-    correlator d_training;
-    wifi_demodulator d_demodulator;
-    wifi_decoder d_signal;
-    std::map<uint32_t, mode> d_modes;
-    float d_least_score;
+    const ofdm_receiver& d_standard;
+    tuner d_tuner;
 };
 
-} // namespace gr::rfsei
+} // namespace gr::rfsei::wifi

@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.standards.coding.bits import from_bits
-from gnuradio.rfsei.standards.wifi import decoding, dsss_transmitter, fields, ofdm, ofdm_transmitter
+from gnuradio.rfsei.standards.wifi import dsss_transmitter, fields, ofdm, ofdm_transmitter, receiver
 
 # Annex G of 802.11a-1999: the frame, and samples of its packet in thousandths (table G.24).
 FRAME = (
@@ -38,7 +39,7 @@ def test_the_example_packet_is_reproduced():
 
 def test_the_example_frame_is_decoded():
     symbols = ofdm_transmitter.legacy_sections(FRAME, 36, SCRAMBLER_BITS)[-1].spectra
-    assert decoding.frame_decoder(ofdm.MODES[36]).decode_frame(symbols[1:], np.ones(64), len(FRAME)) == FRAME
+    assert receiver.frame_decoder(ofdm.MODES[36]).decode_frame(symbols[1:], np.ones(64), len(FRAME)) == FRAME
 
 
 def test_the_example_signal_field():
@@ -62,7 +63,7 @@ def test_the_scrambler_sequence():
 )
 def test_the_example_signal_crcs(word, check):
     word, check = bits(word), bits(check)
-    assert fields.check_bits(from_bits(word, "lsb"), len(word), len(check)) == from_bits(check, "lsb")
+    assert kernels.wifi_check_bits(from_bits(word, "lsb"), len(word), len(check)) == from_bits(check, "lsb")
 
 
 def test_the_example_dsss_header():

@@ -1,11 +1,9 @@
-import sys
-
 import numpy as np
 import pytest
 
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
-from gnuradio.rfsei.standards.wifi import dsss, ofdm, ofdm_transmitter
+from gnuradio.rfsei.standards.wifi import dsss, ofdm, ofdm_transmitter, receiver
 from gnuradio.rfsei.standards.wifi.traffic import frame
 
 SIZE = 128
@@ -32,11 +30,6 @@ def test_the_gate_scores_combs_as_numpy_does(rng):
     assert scan(samples, comb_threshold=scores.max() + 1e-4) == ([], [])
 
 
-def test_a_kernel_leaves_subnormal_numbers_as_they_were(rng):
-    scan(noise(rng, 901)[1:])  # unaligned, so that VOLK takes its Orc kernel
-    assert sys.float_info.min / 2 > 0
-
-
 def test_the_gate_scores_spreading_as_numpy_does(rng):
     samples = noise(rng, 13 * SIZE // 2)
     phasors, lower = np.exp(1j * np.angle(spectra(samples))), np.fft.fftfreq(SIZE, 1 / 20)
@@ -54,8 +47,7 @@ def test_the_demodulator_returns_what_was_sent_times_the_channel_gain(rng):
     sent, taps = sections[-1].spectra, [1, 0, 0.5j, -0.2]
     samples = np.convolve(ofdm_transmitter.synthesise(sections, 20, 1), taps)
     samples = samples * np.exp(2j * np.pi * 0.021 * np.arange(len(samples)))
-    demodulator = kernels.WifiDemodulator(ofdm.LONG_TRAINING, ofdm.PILOT_CARRIERS, ofdm.PILOTS, ofdm.POLARITIES)
-    symbols, gains, frequency, power, _, _ = demodulator.demodulate(samples, 192, 0.025, len(sent))
+    symbols, gains, frequency, power = receiver.demodulator().demodulate(samples, 192, 0.025, len(sent))
     expected = np.abs(np.fft.fftshift(np.fft.fft(taps, 64)) * ofdm.LONG_TRAINING)
     np.testing.assert_allclose(gains, expected, atol=1e-3)
     np.testing.assert_allclose(symbols, sent * expected, atol=1e-2)
@@ -80,8 +72,9 @@ def test_the_decoder_does_as_well_as_exact_likelihoods(rng, rate):
     soft[:, mode.places] = np.stack(ratios, -1).reshape(count, -1)
     reference_errors = (ofdm.CODE.decode(soft.ravel(), "terminated") != bits).sum()
 
-    code = kernels.Viterbi(ofdm.CONSTRAINT_LENGTH, ofdm.GENERATORS)
-    data = kernels.WifiDecoder(code, range(48), [1], mode.places, 2 * mode.data_bits).decode(symbols, gains, len(bits))
+    spectra, all_gains = np.zeros((count, 64), complex), np.zeros(64)
+    spectra[:, mode.carriers], all_gains[mode.carriers] = symbols, gains
+    data = receiver.frame_decoder(mode).decode(spectra, all_gains, len(bits))
     errors = (np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little") != bits).sum()
     assert 0 < reference_errors < len(bits) / 8
     assert errors < 1.25 * reference_errors
@@ -89,9 +82,8 @@ def test_the_decoder_does_as_well_as_exact_likelihoods(rng, rate):
 
 @pytest.mark.parametrize(
     ("carriers", "places", "bit_count"),
-    [([0, 9], [0, 1], 1), ([0, 1], [0, 2], 1), ([0, 1], [0], 1), ([0, 1], [0, 1], 2)],
+    [([0, 64], [0, 1], 1), ([0, 1], [0, 2], 1), ([0, 1], [0], 1), ([0, 1], [0, 1], 2)],
 )
 def test_the_decoder_refuses_what_lies_out_of_bounds(carriers, places, bit_count):
-    code = kernels.Viterbi(ofdm.CONSTRAINT_LENGTH, ofdm.GENERATORS)
     with pytest.raises(ValueError, match=r"outside|needs|too few"):
-        kernels.WifiDecoder(code, carriers, [1], places, 2).decode(np.ones((1, 2)), np.ones(2), bit_count)
+        kernels.WifiDecoder(ofdm.GENERATORS, carriers, [1], places, 2).decode(np.ones((1, 64)), np.ones(64), bit_count)

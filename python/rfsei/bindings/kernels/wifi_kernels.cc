@@ -1,139 +1,121 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "binding.h"
 
-#include <gnuradio/rfsei/wifi_decoder.h>
-#include <gnuradio/rfsei/wifi_demodulator.h>
+#include <gnuradio/rfsei/wifi_dsss.h>
 #include <gnuradio/rfsei/wifi_gate.h>
-#include <gnuradio/rfsei/wifi_reader.h>
+#include <gnuradio/rfsei/wifi_ofdm.h>
 
-namespace gr::rfsei
+namespace gr::rfsei::wifi
 {
 namespace
 {
 
-py::list as_tuples(const std::vector<wifi_gate::sighting>& sightings)
+py::tuple as_tuple(const sighting& seen)
+{
+    return py::make_tuple(seen.time_s, seen.offset_hz);
+}
+
+py::tuple as_tuple(const packet& found)
+{
+    const evidence& said = found.read;
+    return py::make_tuple(
+        py::make_tuple(said.format, said.rate_mbps, said.mcs, said.length, said.width_mhz, said.preamble),
+        found.checked,
+        found.offset_hz,
+        found.start_s,
+        found.duration_s,
+        found.power,
+        found.noise);
+}
+
+template <typename T> py::list as_tuples(const std::vector<T>& all)
 {
     py::list tuples;
-    for (const auto& sighting : sightings)
-        tuples.append(py::make_tuple(sighting.middle, sighting.frequency));
+    for (const T& each : all)
+        tuples.append(as_tuple(each));
     return tuples;
 }
 
-const binding bind_gate([](py::module_& module) {
-    py::class_<wifi_gate>(module, "WifiGate")
-        .def(py::init<size_t, double, float, const std::vector<float>&, double, float>())
-        .def("scan", [](const wifi_gate& self, const array<sample>& samples) {
-            const size_t count = samples.size();
-            std::vector<wifi_gate::sighting> combs, spreads;
-            without_gil(2 * count, [&] { self.scan(samples.data(), count, combs, spreads); });
-            return py::make_tuple(as_tuples(combs), as_tuples(spreads));
-        });
-});
+template <auto decode>
+py::bytes decoded(const decoder& self, const array<sample>& symbols, spectrum_gains gains, size_t count)
+{
+    require(symbols.ndim() == 2 && symbols.shape(1) == carriers, "a symbol needs 64 subcarriers");
+    require(count < 1 << 24, "that is too long for a packet");
+    const auto* rows = reinterpret_cast<const spectrum*>(symbols.data());
+    const auto bytes = (self.*decode)(rows, symbols.shape(0), gains, count);
+    return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+}
 
-const binding bind_demodulator([](py::module_& module) {
-    using floats = std::vector<float>;
-    py::class_<wifi_demodulator>(module, "WifiDemodulator")
-        .def(py::init<floats, std::vector<int>, floats, floats>())
+// The receivers' parts, which tests also call on their own.
+const binding bind_parts([](py::module_& module) {
+    using indices = std::vector<uint32_t>;
+    py::class_<gate>(module, "WifiGate")
+        .def(py::init<size_t, double, float, const std::vector<float>&, double, float>())
+        .def("scan", [](const gate& self, const array<sample>& samples) {
+            const auto seen = self.scan({samples.data(), size_t(samples.size()), 1});
+            return py::make_tuple(as_tuples(seen.combs), as_tuples(seen.spreads));
+        });
+    py::class_<decoder>(module, "WifiDecoder")
+        .def(py::init<std::array<unsigned, 2>, indices, std::vector<sample>, indices, size_t>())
+        .def("decode", decoded<&decoder::decode>)
+        .def("decode_frame", decoded<&decoder::decode_frame>);
+    py::class_<demodulator>(module, "WifiDemodulator")
+        .def(py::init<spectrum_gains, std::array<int, 4>, std::array<float, 4>, std::vector<float>>())
         .def("demodulate",
-             [](const wifi_demodulator& self,
+             [](const demodulator& self,
                 const array<sample>& samples,
                 ptrdiff_t start,
                 double frequency,
                 size_t count) {
-                 const size_t sample_count = samples.size();
-                 array<sample> symbols({count, size_t(self.carriers)});
-                 const auto link = without_gil(symbols.size(), [&] {
-                     return self.demodulate(samples.data(),
-                                            sample_count,
-                                            start,
-                                            frequency,
-                                            count,
-                                            symbols.mutable_data());
-                 });
-                 const array<float> gains(link.gains.size(), link.gains.data());
-                 return py::make_tuple(
-                     symbols, gains, link.frequency, link.power, link.noise, link.smoothness);
+                 array<sample> symbols({count, size_t(carriers)});
+                 auto* rows = reinterpret_cast<spectrum*>(symbols.mutable_data());
+                 const auto link =
+                     self.demodulate(samples.data(), samples.size(), start, frequency, count, rows);
+                 return py::make_tuple(symbols, link.gains, link.frequency, link.power);
              });
 });
 
-template <auto decode>
-py::bytes decoded(const wifi_decoder& self,
-                  const array<sample>& symbols,
-                  const array<float>& gains,
-                  size_t count)
-{
-    require(symbols.ndim() == 2 && symbols.shape(1) == gains.size(),
-            "each row needs one symbol per gain");
-    require(count < 1 << 24, "that is too long for a packet");
-    const size_t rows = symbols.shape(0), size = symbols.shape(1);
-    const auto bytes = without_gil(
-        count, [&] { return (self.*decode)(symbols.data(), rows, gains.data(), size, count); });
-    return py::bytes(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-}
-
-const binding bind_decoder([](py::module_& module) {
-    using indices = std::vector<uint32_t>;
-    py::class_<wifi_decoder>(module, "WifiDecoder")
-        .def(py::init<viterbi, indices, std::vector<sample>, indices, size_t>())
-        .def("decode", decoded<&wifi_decoder::decode>)
-        .def("decode_frame", decoded<&wifi_decoder::decode_frame>);
+const binding bind_rules([](py::module_& module) {
+    module.def("wifi_check_bits", check_bits);
+    module.def("wifi_ht_symbols", ht_symbols);
+    module.def("wifi_data_symbols", data_symbols);
+    module.attr("WIFI_SAME_START_S") = same_start_s;
+    module.attr("WIFI_SAME_OSCILLATOR_HZ") = same_oscillator_hz;
 });
 
-py::tuple as_tuple(const wifi_reader::reading& found)
-{
-    const auto& link = found.link;
-    return py::make_tuple(
-        found.start,
-        found.frequency,
-        found.score,
-        link.power,
-        link.noise,
-        link.smoothness,
-        found.l_sig,
-        found.frame_checks,
-        array<sample>({wifi_reader::header_symbols, link.gains.size()}, found.symbols.data()),
-        array<float>(link.gains.size(), link.gains.data()));
-}
+const binding bind_receivers([](py::module_& module) {
+    using field = const signal_field&;
+    using preamble = dsss_receiver::preamble;
+    py::class_<signal_field>(module, "WifiSignalField")
+        .def(py::init<decoder, unsigned, unsigned, decltype(signal_field::values), uint64_t, uint64_t>());
+    py::class_<legacy_rate>(module, "WifiRate").def(py::init<double, decoder, float>());
+    py::class_<header_reader>(module, "WifiHeaderReader")
+        .def(py::init<field, field, field, field, field, field, field, std::map<int, legacy_rate>, std::map<size_t, float>>());
+    py::class_<ofdm_receiver>(module, "WifiOfdmReceiver")
+        .def(py::init<correlator, demodulator, header_reader>());
+    py::class_<preamble>(module, "WifiPreamble").def(py::init<std::string, size_t, size_t, uint32_t>());
+    py::class_<dsss_receiver>(module, "WifiDsssReceiver")
+        .def(py::init<std::array<float, 11>, std::vector<preamble>, std::map<uint8_t, double>, double>());
 
-const binding bind_reader([](py::module_& module) {
-    py::class_<wifi_reader>(module, "WifiReader")
-        .def(py::init([](correlator training,
-                         wifi_demodulator demodulator,
-                         wifi_decoder signal,
-                         const std::map<uint32_t, std::tuple<wifi_decoder&, float, bool>>& given,
-                         float least_score) {
-            std::map<uint32_t, wifi_reader::mode> modes;
-            for (const auto& [code, mode] : given)
-                modes.insert({code, {std::get<0>(mode), std::get<1>(mode), std::get<2>(mode)}});
-            return wifi_reader(training, demodulator, signal, modes, least_score);
-        }))
-        .def("read",
-             [](const wifi_reader& self,
-                const array<sample>& samples,
-                const std::vector<std::tuple<size_t, size_t, std::vector<double>>>& given) {
-                 std::vector<wifi_reader::window> windows;
-                 for (const auto& [first, stop, frequencies] : given)
-                     windows.push_back({first, stop, frequencies});
-                 const size_t count = samples.size();
-                 const auto read = [&] { return self.read(samples.data(), count, windows); };
-                 py::list tuples;
-                 for (const auto& found : without_gil(4096 * windows.size(), read))
-                     tuples.append(as_tuple(found));
-                 return tuples;
-             })
-        .def("frame_checks",
-             [](const wifi_reader& self,
-                const array<sample>& samples,
-                size_t start,
-                double frequency,
-                uint32_t l_sig) {
-                 const size_t count = samples.size();
-                 require(start <= count, "the packet must start within the samples");
-                 return without_gil([&] {
-                     return self.frame_checks(samples.data(), count, start, frequency, l_sig);
-                 });
-             });
+    module.def("receive_wifi",
+               [](const gate& first_look,
+                  const ofdm_receiver& ofdm,
+                  const dsss_receiver& dsss,
+                  const array<sample>& samples,
+                  double rate,
+                  double chance) {
+                   require(rate >= 1e6 && rate <= 1e12, "the rate must be 1 MS/s to 1 TS/s");
+                   const excerpt whole{samples.data(), size_t(samples.size()), rate};
+                   const auto [parts, spread] = without_gil([&] {
+                       const auto seen = first_look.scan(whole);
+                       return std::pair(ofdm.receive(whole, seen.combs, chance),
+                                        dsss.receive(whole, seen.spreads));
+                   });
+                   return py::make_tuple(as_tuples(parts.packets),
+                                         as_tuples(spread.packets),
+                                         int(std::max(parts.furthest, spread.furthest)));
+               });
 });
 
 } // namespace
-} // namespace gr::rfsei
+} // namespace gr::rfsei::wifi

@@ -3,7 +3,6 @@
 import numpy as np
 
 from ..coding.bits import to_bits
-from ..coding.crc import Crc
 
 CHIP_RATE = 11e6
 SYMBOL_RATE = 1e6
@@ -17,6 +16,5 @@ PREAMBLES = {
 }
 HEADER_BITS = 48
 HEADER_SYMBOLS = {"long": 48, "short": 24}
-HEADER_CRC = Crc(16, 0x1021, initial=0xFFFF)  # 16.2.3.7; sent inverted
 RATES_MBPS = {10: 1, 20: 2, 55: 5.5, 110: 11}  # by the SIGNAL field
 LENGTH_EXTENSION = 0x80  # in the SERVICE field: at 11 Mb/s, the duration has room for one byte more than was sent

@@ -6,6 +6,7 @@ import numpy as np
 
 from ...arrays import Bits, Integers, Samples
 from ...dsp.levels import unit_power
+from ...native import kernels
 from ..base import Evidence, Waveform
 from ..coding.bits import to_bits
 from . import dsss
@@ -32,8 +33,8 @@ def header(length: int, rate_mbps: float) -> Bits:
     """Return SIGNAL, SERVICE, LENGTH and their CRC (16.2.3.4 to 16.2.3.7)."""
     duration_us = math.ceil(8 * length / rate_mbps)
     service = dsss.LENGTH_EXTENSION if duration_us * rate_mbps >= 8 * (length + 1) else 0
-    bits = to_bits(round(10 * rate_mbps) | service << 8 | duration_us << 16, 32, "lsb")
-    return np.concatenate([bits, 1 - dsss.HEADER_CRC.parity(bits)])
+    word = round(10 * rate_mbps) | service << 8 | duration_us << 16
+    return to_bits(word | kernels.wifi_check_bits(word, 32, 16) << 32, dsss.HEADER_BITS, "lsb")
 
 
 def chips(frame: bytes, rate_mbps: float, preamble: str) -> Samples:

@@ -1,37 +1,16 @@
 """The signal fields of OFDM packets: where each value lies, what guards them, and how they are sent."""
 
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 import numpy as np
 
 from ...arrays import Bits, Samples
-from ..coding.bits import from_bits, to_bits
-from ..coding.crc import Crc
-from .ofdm import (
-    CODE,
-    HE_REPEAT_MODE,
-    HE_SIG_MODE,
-    MCS_CODE_RATES,
-    MCS_DEPTHS,
-    SIG_MODE,
-    SYMBOL_S,
-    TAIL_BITS,
-    TRAINING_S,
-    Mode,
-    data_symbols,
-)
+from ...native import kernels
+from ..coding.bits import to_bits
+from .ofdm import CODE, HE_REPEAT_MODE, HE_SIG_MODE, SIG_MODE, TAIL_BITS, Mode
 
-SIG_CRC = Crc(8, 0x07, initial=0xFF)  # 19.3.9.4.4; sent inverted, and HE sends only its first four bits
 WIDTHS_MHZ = (20, 40, 80, 160)
-
-
-@lru_cache(maxsize=4096)
-def check_bits(word: int, size: int, count: int) -> int:
-    """Return the `count` bits that guard a word of `size` bits: even parity if there is one, or else the CRC."""
-    if count == 1:
-        return word.bit_count() & 1
-    return from_bits(1 - SIG_CRC.parity(to_bits(word, size, "lsb"))[:count], "lsb")
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,17 +25,8 @@ class Layout:
 
     def pack(self, **values: int) -> Bits:
         word = self.ones + sum(int(value) << self.values[name][0] for name, value in values.items())
-        word |= check_bits(word, self.size, self.check_size) << self.size
+        word |= kernels.wifi_check_bits(word, self.size, self.check_size) << self.size
         return to_bits(word, self.size + self.check_size + TAIL_BITS, "lsb")
-
-    def unpack(self, field: int) -> dict[str, int] | None:
-        """Return the values, or None unless the check and the fixed bits hold."""
-        word = field & (1 << self.size) - 1
-        if field >> self.size != check_bits(word, self.size, self.check_size):
-            return None
-        if word & (self.ones | self.zeros) != self.ones:
-            return None
-        return {name: word >> first & (1 << width) - 1 for name, (first, width) in self.values.items()}
 
 
 L_SIG = Layout(17, 1, {"rate": (0, 4), "length": (5, 12)}, zeros=1 << 4)  # 17.3.4
@@ -102,17 +72,3 @@ HT_CARRIAGE = Carriage(((0, SIG_MODE, 1j), (1, SIG_MODE, 1j)))
 VHT_CARRIAGE = Carriage(((0, SIG_MODE, 1), (1, SIG_MODE, 1j)))
 HE_CARRIAGE = Carriage(((0, HE_SIG_MODE, 1), (1, HE_SIG_MODE, 1)))
 HE_ER_CARRIAGE = Carriage(((0, HE_SIG_MODE, 1), (0, HE_REPEAT_MODE, 1j), (1, HE_SIG_MODE, 1), (1, HE_REPEAT_MODE, 1)))
-
-
-def ht_symbols(values: dict[str, int]) -> tuple[int, int]:
-    """Count the HT-LTFs and the data symbols that an HT-SIG announces, for MCS 0 to 31 (19.3.9.4.6, 19.3.11.1)."""
-    extra_streams, mcs = divmod(values["mcs"], 8)
-    data_bits = round((52, 108)[values["width"]] * MCS_DEPTHS[mcs] * MCS_CODE_RATES[mcs]) * (extra_streams + 1)
-    pair = 2 if values["stbc"] else 1
-    trainings = (1, 2, 4, 4)[min(extra_streams + values["stbc"], 3)] + (0, 1, 2, 4)[values["extension"]]
-    return trainings, pair * data_symbols(values["length"], pair * data_bits) if values["length"] else 0
-
-
-def greenfield_duration_s(values: dict[str, int]) -> float:
-    trainings, symbols = ht_symbols(values)
-    return TRAINING_S + SYMBOL_S * (1 + trainings + symbols * (0.9 if values["short_guard"] else 1))

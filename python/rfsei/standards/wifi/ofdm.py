@@ -15,8 +15,6 @@ RATE = 20e6
 CARRIERS = 64
 GUARD = 16
 SYMBOL_S = 4e-6
-TRAINING_S = 16e-6
-LONG_SYMBOLS_AT_S = 9.6e-6
 TOOTH_HZ = 1.25e6  # between the short training field's subcarriers
 
 CONSTRAINT_LENGTH, GENERATORS = 7, (0o133, 0o171)  # 17.3.5.6
@@ -116,11 +114,6 @@ HE_REPEAT_MODE = Mode(1, HALF, HE_DATA_CARRIERS, columns=1)  # extended range re
 # Coded bits per subcarrier and code rate, by the MCS of one stream (802.11ax table 27-79).
 MCS_DEPTHS = (1, 2, 2, 4, 4, 6, 6, 6, 8, 8, 10, 10)
 MCS_CODE_RATES = (1 / 2, 1 / 2, 3 / 4, 1 / 2, 3 / 4, 2 / 3, 3 / 4, 5 / 6, 3 / 4, 5 / 6, 3 / 4, 5 / 6)
-
-
-def data_symbols(length: int, data_bits: int) -> int:
-    """Count the symbols that carry `length` bytes (equation 17-11)."""
-    return -(-(SERVICE_BITS + 8 * length + TAIL_BITS) // data_bits)
 
 
 def occupied_hz(packet_format: str, width_mhz: int) -> float:

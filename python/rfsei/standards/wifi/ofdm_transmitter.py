@@ -11,6 +11,7 @@ import numpy as np
 from ...arrays import Bits, Floats, Integers, Samples
 from ...dsp.fourier import ifft
 from ...dsp.levels import unit_power
+from ...native import kernels
 from ..base import Evidence, Waveform
 from ..coding.qam import random_qam
 from . import fields, ofdm
@@ -55,7 +56,7 @@ def synthesise(sections: list[Section], width_mhz: int, oversampling: int = OVER
 def legacy_sections(frame: bytes, rate_mbps: int, scrambler_bits: int, width_mhz: int = 20) -> list[Section]:
     """Follow 17.3.2.2. A wider channel gets a copy in each part."""
     mode = ofdm.MODES[rate_mbps]
-    bits = np.zeros(ofdm.data_symbols(len(frame), mode.data_bits) * mode.data_bits, np.uint8)
+    bits = np.zeros(kernels.wifi_data_symbols(len(frame), mode.data_bits) * mode.data_bits, np.uint8)
     end = ofdm.SERVICE_BITS + 8 * len(frame)
     bits[ofdm.SERVICE_BITS : end] = np.unpackbits(np.frombuffer(frame, np.uint8), bitorder="little")
     bits ^= np.resize(ofdm.scrambler(scrambler_bits), len(bits))
@@ -79,7 +80,7 @@ def ht(
     greenfield: bool = False,
 ) -> Waveform:
     values = {"mcs": mcs, "width": width_mhz // 40, "length": length, "short_guard": int(short_guard)}
-    trainings, symbols = fields.ht_symbols({**values, "stbc": 0, "extension": 0})
+    trainings, symbols = kernels.wifi_ht_symbols(mcs, width_mhz == 40, length, 0, 0)
     signal = _field(fields.HT_CARRIAGE, fields.HT_SIG.pack(**values))
     evidence: Evidence = {"format": "ht", "mcs": mcs, "length": length, "width_mhz": width_mhz}
     if greenfield:

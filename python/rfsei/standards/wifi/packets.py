@@ -2,22 +2,17 @@
 
 from statistics import fmean
 
-from ...dsp.levels import to_db
 from ...frozen import altered
+from ...native import kernels
 from ..base import Excerpt, Finding
 from . import ofdm
 from .fields import WIDTHS_MHZ
 
 PART_HZ = 20e6
-SAME_START_S = 1.5e-6
-SAME_OSCILLATOR_HZ = 40e3
+SAME_START_S: float = kernels.WIFI_SAME_START_S
+SAME_OSCILLATOR_HZ: float = kernels.WIFI_SAME_OSCILLATOR_HZ
 # Above 5 GHz, channels of every width are stacked from the lower edge of one of these bands (annex E).
 STACKED_BANDS_HZ = ((5170e6, 5330e6), (5490e6, 5730e6), (5735e6, 5895e6), (5945e6, 7125e6))
-HIGHEST_SNR = 1e6  # reported for a noiseless packet
-
-
-def snr_db(power: float, noise: float) -> float:
-    return to_db(power / max(noise, power / HIGHEST_SNR) if power > 0 else 0.0)
 
 
 def end_s(packet: Finding) -> float:
