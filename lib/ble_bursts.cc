@@ -17,7 +17,7 @@ constexpr double faintest = 1e-4; // of the strongest block
 // The most for mean(power^2) / mean(power)^2, which is 1 for GFSK and 2 for noise.
 constexpr double steady = 1.45;
 // In symbols.
-constexpr size_t lead_in = 48;      // from a block before the rise, within which the preamble starts
+constexpr size_t lead_in = 48; // from a block before the rise, within which the preamble starts
 constexpr size_t acquisition = 160; // give the clock and the carrier
 constexpr size_t measured = 64;     // give the amplitude and the noise
 
@@ -36,8 +36,12 @@ std::optional<lock> lock_on_coded(const baseband& band, const phy& mode, burst d
                                   oversampling * (lead_in + mode.preamble_symbols()));
     // The preamble repeats, and is its own negative half a period later, so neighbouring peaks are
     // nearly as high.
-    const auto lags = best_lags(
-        mode.preamble_turns, &band.turns[during.start], count, least_coded_peak, 3 * oversampling, 4);
+    const auto lags = best_lags(mode.preamble_turns,
+                                &band.turns[during.start],
+                                count,
+                                least_coded_peak,
+                                3 * oversampling,
+                                4);
     std::optional<lock> best;
     for (const size_t lag : lags)
         if (auto found = lock_on(band, mode, during.start + lag);
@@ -59,7 +63,8 @@ std::vector<sample> doubled(const sample* samples, size_t count)
 }
 
 // Returns which of each four samples lies on a symbol's edge, and the carrier's turn per symbol.
-// From edge to edge the phase turns by nearly a right angle, either way, so the turn's square is -1.
+// From edge to edge the phase turns by nearly a right angle, either way, so the turn's square is
+// -1.
 std::pair<size_t, float> clock_and_carrier(const std::vector<sample>& quarters)
 {
     std::array<sample, 4> squares{};
@@ -77,7 +82,8 @@ std::pair<size_t, float> clock_and_carrier(const std::vector<sample>& quarters)
 
 // Returns the symbol at which the turns begin to alternate, after noise or a bare carrier, and its
 // bit.
-std::optional<std::pair<size_t, bool>> find_preamble(const std::vector<sample>& edges, size_t length)
+std::optional<std::pair<size_t, bool>> find_preamble(const std::vector<sample>& edges,
+                                                     size_t length)
 {
     const auto turn = [&](size_t i) { return edges[i + 1] * std::conj(edges[i]); };
     const size_t count = lead_in + length + 1; // the address's first bit alternates too
@@ -92,7 +98,8 @@ std::optional<std::pair<size_t, bool>> find_preamble(const std::vector<sample>& 
             (i % 2 ? -1 : 1) * turn(i).imag() / std::max(size_of(turn(i)), 0.7f * usual + silence);
 
     for (size_t near = 0; near + length < count; near++) {
-        const float sum = std::accumulate(&alternation[near], &alternation[near + length] + 1, 0.0f);
+        const float sum =
+            std::accumulate(&alternation[near], &alternation[near + length] + 1, 0.0f);
         if (!(std::abs(sum) > 0.75f * preamble_turn * (length + 1)))
             continue;
         size_t first = near;
@@ -164,7 +171,8 @@ std::vector<burst> find_bursts(const baseband& band, const phy& mode)
         return {};
     const double strongest = *std::max_element(sums.begin(), sums.end());
     const double floor = *std::min_element(sums.begin() + 1, sums.end() - 2);
-    const double least = std::min(strongest / 3, std::max(above_floor * floor, faintest * strongest));
+    const double least =
+        std::min(strongest / 3, std::max(above_floor * floor, faintest * strongest));
 
     std::vector<burst> found;
     for (size_t first = 1, stop; first < blocks; first = stop + 1) {

@@ -50,7 +50,8 @@ RFSEI_VECTORISED void add_following_rows(grid& power, size_t count)
 }
 
 // Writes the mean of each run of `width` values.
-RFSEI_VECTORISED void moving_mean(const float* in, size_t width, size_t count, float* __restrict out)
+RFSEI_VECTORISED void
+moving_mean(const float* in, size_t width, size_t count, float* __restrict out)
 {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] * (1.0f / width);
@@ -64,7 +65,8 @@ RFSEI_VECTORISED void moving_mean(const float* in, size_t width, size_t count, f
 RFSEI_VECTORISED grid contrasts(const grid& power, size_t reach, size_t near, size_t far)
 {
     const size_t columns = power.columns, pitch = columns + 2 * far, rows = power.rows();
-    std::vector<float> padded((rows + 1) * pitch), core(rows * pitch), flank(rows * pitch + 2 * far);
+    std::vector<float> padded((rows + 1) * pitch), core(rows * pitch),
+        flank(rows * pitch + 2 * far);
     std::vector<size_t> sources;
     for (size_t column = 0; column < pitch; column++)
         sources.push_back(power.wrapped(column - far));
@@ -173,8 +175,8 @@ std::vector<sighting> lookout::patches(double symbol_rate, scale size)
     const size_t near = bins(near_flank);
     const double cell_s = frames_per_cell * d_bins / d_excerpt.rate;
     std::vector<sighting> found;
-    for (const ridge& along :
-         ridges(contrasts(power, bins(core_reach), near, bins(far_flank)), size.contrast, near - 1)) {
+    for (const ridge& along : ridges(
+             contrasts(power, bins(core_reach), near, bins(far_flank)), size.contrast, near - 1)) {
         const double offset_hz = centroid(power, along, near) * d_excerpt.rate;
         if (std::abs(offset_hz) < (d_bandwidth_hz + symbol_rate) / 2)
             found.push_back({offset_hz,
@@ -198,7 +200,7 @@ const std::vector<float>& lookout::spectrogram()
     std::vector<reals> sums;
     d_spectrogram.resize(cells * d_bins);
     for (size_t first = 0; first < cells; first += lanes) {
-        sums.assign(d_bins, {});
+        sums.assign(d_bins, reals{});
         for (size_t frame = 0; frame < frames_per_cell; frame++) {
             frames.load(
                 d_excerpt.samples, d_excerpt.count, spaced(first, cell, frame * d_bins), window);

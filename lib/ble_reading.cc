@@ -19,7 +19,8 @@ gfsk_decoder decoder_at(const baseband& band, const phy& mode, const lock& locke
 {
     const size_t first = std::max<ptrdiff_t>(std::lround(locked.start) - padding, 0);
     const double longest_s = mode.duration_s(mode.codings[0], longest_body + spare_bits);
-    const size_t count = std::min<double>(longest_s * band.rate + padding, band.samples.size() - first);
+    const size_t count =
+        std::min<double>(longest_s * band.rate + padding, band.samples.size() - first);
     const double frequency = locked.offset_hz / band.rate, start = locked.start - first;
     std::vector<sample> centred(count);
     rotate(&band.samples[first], count, -frequency, centred.data());
@@ -48,7 +49,8 @@ std::vector<std::pair<ptrdiff_t, size_t>> alignments(const phy& mode, bit_run bi
 
 bool ends_with_signal(const header& read, bit_run body, double bit_rate)
 {
-    const double overrun = double(body.on_air) - read.body_bits() - read.tone_s.value_or(0) * bit_rate;
+    const double overrun =
+        double(body.on_air) - read.body_bits() - read.tone_s.value_or(0) * bit_rate;
     return read.body_bits() <= body.size && -early_end_bits <= overrun &&
            overrun <= late_end_s * bit_rate + 1;
 }
@@ -67,11 +69,13 @@ std::optional<reading> demodulate(const baseband& band, const phy& mode, const l
     if (!mode.is_coded())
         return decode(mode.codings[0], address_bits + longest_body + spare_bits);
 
-    const reading opening = decode(mode.codings[0], address_bits + indicator_bits + termination_bits);
+    const reading opening =
+        decode(mode.codings[0], address_bits + indicator_bits + termination_bits);
     const bit_run indicator = opening.bits().after(address_bits);
     if (indicator.size <= indicator_bits || indicator.word(indicator.size) >= mode.codings.size())
         return {};
-    reading whole = decode(mode.codings[indicator.word(indicator_bits)], longest_body + settling_bits);
+    reading whole =
+        decode(mode.codings[indicator.word(indicator_bits)], longest_body + settling_bits);
     auto& [decisions, bits_on_air] = whole.decoded;
     decisions.insert(decisions.begin(), opening.bits().decisions, indicator.decisions);
     bits_on_air += address_bits - termination_bits;

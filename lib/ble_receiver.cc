@@ -40,7 +40,8 @@ packet measure(const baseband& band,
     const size_t first = std::lround(start) + oversampling * mode.preamble_symbols();
     const size_t stop =
         std::min<size_t>(std::lround(start + duration_s * band.rate) - 2, band.samples.size());
-    // A constant envelope in Gaussian noise gives away both powers in its second and fourth moments.
+    // A constant envelope in Gaussian noise gives away both powers in its second and fourth
+    // moments.
     double second = 0, fourth = 0;
     for (size_t i = first; i < stop; i++) {
         const double power = std::norm(band.samples[i]);
@@ -66,7 +67,8 @@ public:
     {
     }
 
-    void examine_all(const std::vector<sighting>& sightings, const pass& plan, const resampler& filter)
+    void
+    examine_all(const std::vector<sighting>& sightings, const pass& plan, const resampler& filter)
     {
         size_t patience = least_patience + d_excerpt.count / samples_per_failure;
         for (const sighting& seen : sightings) {
@@ -195,8 +197,7 @@ void check(const phy& mode)
 
 } // namespace
 
-pass::pass(std::vector<phy> phys_, scale size_)
-    : phys(std::move(phys_)), size(size_)
+pass::pass(std::vector<phy> phys_, scale size_) : phys(std::move(phys_)), size(size_)
 {
     require(!phys.empty() && size.contrast > 0, "a pass needs a PHY, and a contrast above 0");
     for (const phy& mode : phys)

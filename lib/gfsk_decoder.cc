@@ -143,8 +143,8 @@ std::vector<gfsk_decoder::decision> trace_back(const std::vector<step>& steps, s
 } // namespace
 
 gfsk_decoder::gfsk_decoder(std::vector<sample> samples, const lock& first)
-    : d_samples(std::move(samples)), d_position(first.start),
-      d_amplitude(std::abs(first.gain)), d_phase_noise(first.noise / 2 + least_phase_noise),
+    : d_samples(std::move(samples)), d_position(first.start), d_amplitude(std::abs(first.gain)),
+      d_phase_noise(first.noise / 2 + least_phase_noise),
       d_ceiling(1.2f + 2 * std::sqrt(first.noise)), d_drift(first.drift * first.drift)
 {
     require(std::isfinite(first.start), "the start must be finite");

@@ -7,7 +7,8 @@ namespace gr::rfsei
 namespace
 {
 
-RFSEI_FUSED void multiply(const sample* in, const sample* other, size_t count, sample* __restrict out)
+RFSEI_FUSED void
+multiply(const sample* in, const sample* other, size_t count, sample* __restrict out)
 {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] * std::conj(other[i]);

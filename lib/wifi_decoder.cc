@@ -54,12 +54,13 @@ size_t data_symbols(size_t length, size_t data_bits)
 }
 
 decoder::decoder(std::array<unsigned, 2> generators,
-                           std::vector<uint32_t> data_carriers,
-                           std::vector<sample> axes,
-                           std::vector<uint32_t> places,
-                           size_t width)
-    : d_generators(generators), d_code(constraint_length, {generators[0], generators[1]}), d_carriers(std::move(data_carriers)), d_axes(std::move(axes)),
-      d_places(places.size()), d_width(width)
+                 std::vector<uint32_t> data_carriers,
+                 std::vector<sample> axes,
+                 std::vector<uint32_t> places,
+                 size_t width)
+    : d_generators(generators), d_code(constraint_length, {generators[0], generators[1]}),
+      d_carriers(std::move(data_carriers)), d_axes(std::move(axes)), d_places(places.size()),
+      d_width(width)
 {
     const size_t count = d_carriers.size();
     d_depth = cells() ? places.size() / cells() : 0;
@@ -68,7 +69,8 @@ decoder::decoder(std::array<unsigned, 2> generators,
             "each subcarrier of each symbol needs 1, 2, 4 or 6 places");
     require(count <= carriers && *std::max_element(d_carriers.begin(), d_carriers.end()) < carriers,
             "a subcarrier lies outside the symbol");
-    require(width >= 2 && width <= 1 << 20 && width % 2 == 0, "a pattern has 1 to 2^19 pairs of bits");
+    require(width >= 2 && width <= 1 << 20 && width % 2 == 0,
+            "a pattern has 1 to 2^19 pairs of bits");
     std::vector<size_t> uses(width);
     for (size_t i = 0; i < places.size(); i++) {
         require(places[i] < width && ++uses[places[i]] <= most_repeats,
@@ -78,8 +80,10 @@ decoder::decoder(std::array<unsigned, 2> generators,
     }
 }
 
-std::vector<uint8_t> decoder::decode(
-    const spectrum* symbols, size_t rows, const spectrum_gains& gains, size_t bit_count) const
+std::vector<uint8_t> decoder::decode(const spectrum* symbols,
+                                     size_t rows,
+                                     const spectrum_gains& gains,
+                                     size_t bit_count) const
 {
     const size_t count = d_carriers.size(), patterns = (2 * bit_count + d_width - 1) / d_width;
     require(patterns * d_axes.size() <= rows, "there are too few symbols for that many bits");
@@ -90,7 +94,8 @@ std::vector<uint8_t> decoder::decode(
     }
     const unsigned axes = std::min(d_depth, 2u), depth = d_depth / axes;
     const float step = std::sqrt(3.0f / axes / ((1 << 2 * depth) - 1));
-    const float boundary = (1 << (depth - 1)) * step, scale = typical_level * count / (step * power);
+    const float boundary = (1 << (depth - 1)) * step,
+                scale = typical_level * count / (step * power);
 
     std::vector<int16_t> soft(patterns * d_width);
     int16_t row[largest_depth * carriers];
@@ -119,8 +124,10 @@ std::vector<uint8_t> decoder::decode(
     return pack(bits);
 }
 
-std::vector<uint8_t> decoder::decode_frame(
-    const spectrum* symbols, size_t rows, const spectrum_gains& gains, size_t length) const
+std::vector<uint8_t> decoder::decode_frame(const spectrum* symbols,
+                                           size_t rows,
+                                           const spectrum_gains& gains,
+                                           size_t length) const
 {
     auto bytes = decode(symbols, rows, gains, 8 * (service_bytes + length) + tail_bits);
     // The service field starts with zeros, which lay bare seven bits of x^7 + x^4 + 1 (17.3.5.5).
@@ -134,7 +141,8 @@ std::vector<uint8_t> decoder::decode_frame(
     return {bytes.begin() + service_bytes, bytes.end() - 1};
 }
 
-uint64_t decoder::decode_word(const spectrum* symbols, size_t rows, const spectrum_gains& gains) const
+uint64_t
+decoder::decode_word(const spectrum* symbols, size_t rows, const spectrum_gains& gains) const
 {
     require(d_depth == 1 && d_width / 2 + constraint_length <= 64, "that is no signal field");
     const auto bytes = decode(symbols, rows, gains, d_width / 2);
@@ -144,18 +152,22 @@ uint64_t decoder::decode_word(const spectrum* symbols, size_t rows, const spectr
     return word;
 }
 
-float decoder::correlate(const spectrum* symbols, uint64_t word, const spectrum_gains* weights) const
+float decoder::correlate(const spectrum* symbols,
+                         uint64_t word,
+                         const spectrum_gains* weights) const
 {
     uint64_t codes[2] = {}; // each generator's output
     for (size_t output = 0; output < 2; output++)
         for (unsigned age = 0; age < constraint_length; age++)
-            codes[output] ^= (d_generators[output] >> (constraint_length - 1 - age) & 1) * word << age;
+            codes[output] ^= (d_generators[output] >> (constraint_length - 1 - age) & 1) * word
+                             << age;
     float sum = 0;
     const uint32_t* place = d_places.data();
     for (size_t n = 0; n < d_axes.size(); n++)
         for (const uint32_t k : d_carriers) {
             const int sign = 2 * int(codes[*place % 2] >> *place / 2 & 1) - 1;
-            sum += (symbols[n][k] * std::conj(d_axes[n])).real() * sign * (weights ? (*weights)[k] : 1);
+            sum += (symbols[n][k] * std::conj(d_axes[n])).real() * sign *
+                   (weights ? (*weights)[k] : 1);
             place++;
         }
     return sum;

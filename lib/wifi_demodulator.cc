@@ -57,8 +57,10 @@ sample in_lane(const values& all, size_t lane)
 }
 
 // Takes the channel's phase out of eight symbols, and then each one's own phase and slope.
-RFSEI_FUSED void
-turn_back(values* bins, const spectrum& undo, const per_lane<double>& phases, const per_lane<double>& slopes)
+RFSEI_FUSED void turn_back(values* bins,
+                           const spectrum& undo,
+                           const per_lane<double>& phases,
+                           const per_lane<double>& slopes)
 {
     values turn = phasors([&](size_t lane) { return slopes[lane] * middle - phases[lane]; });
     const values step = phasors([&](size_t lane) { return -slopes[lane]; });
@@ -76,7 +78,9 @@ RFSEI_FUSED float smoothness(const spectrum& channel)
         steps[k] = step * (size > 0 ? 1 / size : 0);
         count += size > 0;
     }
-    return count ? std::sqrt(std::norm(std::accumulate(steps.begin(), steps.end(), sample()))) / count : 0;
+    return count
+               ? std::sqrt(std::norm(std::accumulate(steps.begin(), steps.end(), sample()))) / count
+               : 0;
 }
 
 // Moves each estimate toward the mean of its neighbours, as far as noise explains their difference.
@@ -97,7 +101,8 @@ RFSEI_FUSED void smooth(spectrum& channel, const spectrum_gains& training, float
         towards[k] = (sum * (1 / std::max(neighbours, 1.0f)) - channel[k]) * float(is_used);
         count += is_used;
     }
-    const float share = std::min<float>(count * variance / (energy(towards.data(), carriers) + tiny), 0.8f);
+    const float share =
+        std::min<float>(count * variance / (energy(towards.data(), carriers) + tiny), 0.8f);
     for (int k = 0; k < carriers; k++)
         channel[k] += share * towards[k];
 }
@@ -106,7 +111,8 @@ double refine_frequency(const sample* samples, size_t count, ptrdiff_t start, do
 {
     const ptrdiff_t first = std::max<ptrdiff_t>(start - guard - early, 0);
     const ptrdiff_t last = std::min<ptrdiff_t>(start + carriers - early, count - carriers);
-    const sample turn = first < last ? dot(samples + first + carriers, samples + first, last - first) : 0;
+    const sample turn =
+        first < last ? dot(samples + first + carriers, samples + first, last - first) : 0;
     const double error = std::arg(turn * phasor(-frequency * carriers)) * radian;
     return std::isfinite(error) ? frequency + error / carriers : frequency;
 }
@@ -134,16 +140,21 @@ public:
     }
 
     // The whole samples by which the symbols have come early.
-    long slip() const { return std::fmin(std::fmax(std::round(d_slope.angle * carriers), -32), 32); }
+    long slip() const
+    {
+        return std::fmin(std::fmax(std::round(d_slope.angle * carriers), -32), 32);
+    }
 
-    // Takes the next symbol, whose window adds that phase and slope. Returns all that it has of each.
+    // Takes the next symbol, whose window adds that phase and slope. Returns all that it has of
+    // each.
     std::pair<double, double> follow(const values* bins, size_t lane, double phase, double slope)
     {
         // The channel was measured midway between the long symbols.
         const double steps = d_symbols ? 1 : (1.5 * carriers + guard) / period;
         d_phase.advance(steps);
         d_slope.advance(steps);
-        const float polarity = d_standard.d_polarities[d_symbols++ % d_standard.d_polarities.size()];
+        const float polarity =
+            d_standard.d_polarities[d_symbols++ % d_standard.d_polarities.size()];
         sample sum = 0, moment = 0;
         for (size_t i = 0; i < pilot_count; i++) {
             const int k = d_standard.d_pilot_carriers[i];
@@ -240,8 +251,11 @@ demodulator::link demodulator::demodulate(const sample* samples,
         const size_t skipped = first ? 0 : long_symbols, used = std::min(lanes, stop - first);
         per_lane<double> phases{}, slopes{};
         for (size_t lane = skipped; lane < used; lane++)
-            std::tie(phases[lane], slopes[lane]) = pilots.follow(
-                rows.out(), lane, frequency * (starts[lane] - start + early), -double(slip) / carriers);
+            std::tie(phases[lane], slopes[lane]) =
+                pilots.follow(rows.out(),
+                              lane,
+                              frequency * (starts[lane] - start + early),
+                              -double(slip) / carriers);
         turn_back(rows.out(), undo, phases, slopes);
         unpack(rows.out(), 2 * carriers, used, 2 * carriers, batch.data());
         symbols = std::copy(batch.begin() + skipped, batch.begin() + used, symbols);

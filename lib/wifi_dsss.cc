@@ -78,7 +78,8 @@ std::pair<double, double> levels(const sample* rows, const sample* matched)
 bool are_same(const packet& one, const packet& other)
 {
     return std::abs(one.start_s - other.start_s) < same_start_s &&
-           std::abs(std::remainder(one.offset_hz - other.offset_hz, symbol_rate)) < same_oscillator_hz;
+           std::abs(std::remainder(one.offset_hz - other.offset_hz, symbol_rate)) <
+               same_oscillator_hz;
 }
 
 } // namespace
@@ -104,7 +105,8 @@ dsss_receiver::dsss_receiver(const std::array<float, 11>& code,
                 "a header is sent at one or two bits per symbol");
 }
 
-verdict<packet> dsss_receiver::receive(const excerpt& whole, const std::vector<sighting>& sightings) const
+verdict<packet> dsss_receiver::receive(const excerpt& whole,
+                                       const std::vector<sighting>& sightings) const
 {
     verdict<packet> result;
     if (sightings.empty())
@@ -138,7 +140,8 @@ bool dsss_receiver::explains(const packet& found, const sighting& seen) const
            std::abs(seen.offset_hz - found.offset_hz) < chip_rate;
 }
 
-std::optional<dsss_receiver::symbols> dsss_receiver::despread(tuner& views, const sighting& seen) const
+std::optional<dsss_receiver::symbols> dsss_receiver::despread(tuner& views,
+                                                              const sighting& seen) const
 {
     const auto& view = views.at(
         seen.time_s - before / symbol_rate, seen.time_s + after / symbol_rate, seen.offset_hz);
@@ -146,13 +149,17 @@ std::optional<dsss_receiver::symbols> dsss_receiver::despread(tuner& views, cons
     if (length < ptrdiff_t(marker_bits) * size)
         return {};
     const ptrdiff_t middle = std::lround((seen.time_s - view.start_s) * rate);
-    ptrdiff_t first =
-        std::max<ptrdiff_t>(std::min(middle - training / 2 * size, length - (training + 2) * size), 0);
+    ptrdiff_t first = std::max<ptrdiff_t>(
+        std::min(middle - training / 2 * size, length - (training + 2) * size), 0);
     const double error = (seen.offset_hz - view.offset_hz) / rate;
     float scores[size];
     int32_t winners[size];
-    d_correlator.search(
-        &view.samples[first], std::min(training * size, length - first), {error}, size, scores, winners);
+    d_correlator.search(&view.samples[first],
+                        std::min(training * size, length - first),
+                        {error},
+                        size,
+                        scores,
+                        winners);
     const float* best = std::max_element(scores, scores + size);
     if (!(*best > least_score))
         return {};
@@ -161,13 +168,15 @@ std::optional<dsss_receiver::symbols> dsss_receiver::despread(tuner& views, cons
     first -= lead * size;
     const ptrdiff_t count = std::min((length - first) / size, before + after);
     const ptrdiff_t trained = std::min(training, count - lead);
-    symbols found{&view.samples[first], {}, {}, view.start_s + (first + early) / rate, view.offset_hz, 0};
+    symbols found{
+        &view.samples[first], {}, {}, view.start_s + (first + early) / rate, view.offset_hz, 0};
 
     // The symbol as it arrives, with every path, is a better filter than the symbol as it was sent.
     sample delayed[size], sent[size], arriving[size] = {};
     std::rotate_copy(d_symbol.begin(), d_symbol.end() - early, d_symbol.end(), delayed);
     rotate(delayed, size, error, sent);
-    for (const sample* row = found.rows + lead * size; row < found.rows + (lead + trained) * size; row += size) {
+    for (const sample* row = found.rows + lead * size; row < found.rows + (lead + trained) * size;
+         row += size) {
         const sample weight = dot(sent, row, size);
         for (ptrdiff_t i = 0; i < size; i++)
             arriving[i] += weight * row[i];
@@ -210,8 +219,11 @@ std::variant<packet, stage> dsss_receiver::read(const symbols& found) const
     return stage::no_sync;
 }
 
-std::variant<packet, stage> dsss_receiver::packet_of(
-    uint64_t header, const preamble& kind, const symbols& found, size_t header_at, double turn) const
+std::variant<packet, stage> dsss_receiver::packet_of(uint64_t header,
+                                                     const preamble& kind,
+                                                     const symbols& found,
+                                                     size_t header_at,
+                                                     double turn) const
 {
     if (header >> word_bits != check_bits(header, word_bits, header_bits - word_bits))
         return stage::bad_crc;

@@ -12,14 +12,17 @@ constexpr int side_teeth = 6;
 constexpr double channel_teeth = 10; // combs whose middles are closer than this are the same one
 constexpr size_t comb_frames = 3;    // the most that one short training field fills
 constexpr size_t block_frames = 12;  // the shortest 802.11b preamble always fills one block
-constexpr double code_widths = 1.5; // in chip rates: codes that are closer are the same one
+constexpr double code_widths = 1.5;  // in chip rates: codes that are closer are the same one
 constexpr float tiny = 1e-15f;
 
 // A circular spectrum, with room to continue it each way.
 class ring
 {
 public:
-    ring(size_t size, size_t reach) : d_size(size), d_reach(reach), d_bins(new reals[size + 2 * reach]) {}
+    ring(size_t size, size_t reach)
+        : d_size(size), d_reach(reach), d_bins(new reals[size + 2 * reach])
+    {
+    }
 
     reals* bins() const { return &d_bins[d_reach]; }
     void wrap()
@@ -54,8 +57,8 @@ RFSEI_FUSED void split(values* bins, size_t size, reals* __restrict powers, real
     }
 }
 
-RFSEI_FUSED void
-add_phase_steps(const values* phases, size_t size, size_t step, sample turn, values* __restrict sums)
+RFSEI_FUSED void add_phase_steps(
+    const values* phases, size_t size, size_t step, sample turn, values* __restrict sums)
 {
     for (size_t bin = 0, above = step; bin < size; bin++, above++) {
         above = above < size ? above : 0;
@@ -63,7 +66,8 @@ add_phase_steps(const values* phases, size_t size, size_t step, sample turn, val
     }
 }
 
-RFSEI_FUSED void contrast(const reals* powers, const ptrdiff_t* gaps, size_t size, reals* __restrict out)
+RFSEI_FUSED void
+contrast(const reals* powers, const ptrdiff_t* gaps, size_t size, reals* __restrict out)
 {
     for (size_t bin = 0; bin < size; bin++)
         out[bin].value = powers[bin].value /
@@ -76,7 +80,8 @@ mean_over_teeth(const reals* contrasts, const ptrdiff_t* teeth, size_t size, rea
 {
     floats highest = {};
     for (size_t bin = 0; bin < size; bin++) {
-        const floats mean = sum_at<2 * side_teeth>(contrasts + bin, teeth).value * (0.5f / side_teeth);
+        const floats mean =
+            sum_at<2 * side_teeth>(contrasts + bin, teeth).value * (0.5f / side_teeth);
         out[bin].value = mean;
         highest = mean > highest ? mean : highest;
     }
@@ -118,15 +123,16 @@ double distance(double frequency, double other)
 } // namespace
 
 gate::gate(size_t size,
-                     double tooth_spacing,
-                     float comb_threshold,
-                     const std::vector<float>& code,
-                     double symbol_rate,
-                     float code_threshold)
+           double tooth_spacing,
+           float comb_threshold,
+           const std::vector<float>& code,
+           double symbol_rate,
+           float code_threshold)
     : d_tooth_spacing(tooth_spacing), d_comb_threshold(comb_threshold), d_symbol_rate(symbol_rate),
       d_chip_rate(symbol_rate * code.size()), d_code_threshold(code_threshold)
 {
-    require(size >= 16 && size <= lane_fft::max_size && size % 4 == 0, "the size is a multiple of 4, from 16");
+    require(size >= 16 && size <= lane_fft::max_size && size % 4 == 0,
+            "the size is a multiple of 4, from 16");
     require(tooth_spacing * size >= 4 && tooth_spacing * side_teeth < 1 - 2.0 / size,
             "teeth must be 4 bins apart, and half the comb must fit the band");
     require(symbol_rate > 0 && symbol_rate < 1, "the symbol rate must be below the sample rate");
@@ -168,7 +174,8 @@ void gate::match_code(const std::vector<float>& code)
 // Eight blocks side by side, and one frame of each at a time.
 struct gate::batch {
     batch(size_t size, size_t reach)
-        : spectra(size), matches(size), powers(size, reach), contrasts(size, reach), scores(size + 1)
+        : spectra(size), matches(size), powers(size, reach), contrasts(size, reach),
+          scores(size + 1)
     {
     }
 
@@ -189,8 +196,8 @@ gate::sightings gate::scan(const excerpt& whole) const
     std::vector<comb> combs;
     sightings found;
     for (size_t first = 0; first < frames; first += lanes * block_frames) {
-        rows.steps.assign(bins, {});
-        rows.block_powers.assign(bins, {});
+        rows.steps.assign(bins, values{});
+        rows.block_powers.assign(bins, reals{});
         for (size_t frame = 0; frame < block_frames; frame++) {
             per_lane<ptrdiff_t> starts = spaced(0, block_frames * hop, (first + frame) * hop);
             for (ptrdiff_t& start : starts)
@@ -216,8 +223,8 @@ gate::sightings gate::scan(const excerpt& whole) const
         for (size_t lane = 0, start = first; lane < lanes; lane++, start += block_frames)
             if (rows.scores[bins].value[lane] > d_code_threshold * d_code_threshold)
                 for (const double frequency : find_spreads(rows, lane))
-                    found.spreads.push_back(
-                        place((start + std::min(start + block_frames, frames) - 1) / 2.0, frequency));
+                    found.spreads.push_back(place(
+                        (start + std::min(start + block_frames, frames) - 1) / 2.0, frequency));
     }
     for (const comb& best : best_of_each(std::move(combs)))
         found.combs.push_back(place(best.frame, best.frequency));
@@ -255,7 +262,8 @@ void gate::find_combs(const batch& rows, size_t lane, size_t frame, std::vector<
     for (ptrdiff_t centre = 0; centre < bins; centre++)
         if (const float score = rows.scores[centre].value[lane]; score > d_comb_threshold)
             candidates.emplace_back(score, centre);
-    for (const auto& [score, centre] : best_apart(candidates, bins, channel_teeth * d_tooth_spacing * bins))
+    for (const auto& [score, centre] :
+         best_apart(candidates, bins, channel_teeth * d_tooth_spacing * bins))
         found.push_back({frame, std::remainder(refine(rows, lane, centre) / bins, 1.0), score});
 }
 
@@ -279,7 +287,8 @@ double gate::refine(const batch& rows, size_t lane, ptrdiff_t centre) const
 
 std::vector<gate::comb> gate::best_of_each(std::vector<comb> found) const
 {
-    std::stable_sort(found.begin(), found.end(), [](const comb& a, const comb& b) { return a.frame < b.frame; });
+    std::stable_sort(
+        found.begin(), found.end(), [](const comb& a, const comb& b) { return a.frame < b.frame; });
     std::vector<comb> best;
     for (auto now = found.begin(); now != found.end(); ++now) {
         const auto teeth_from = [&](const comb& other) {

@@ -120,10 +120,11 @@ std::optional<header> header_reader::later_format(const opening& from, const rea
     if (is_repeated && first["length"] % 3)
         return header{{"he"}, false};
 
-    const auto named = [&](std::optional<evidence> said, const char* format, const spectrum& turned) {
-        return header{said.value_or(evidence{in_quadrature(turned, clear_axis) ? format : ""}),
-                      said.has_value()};
-    };
+    const auto named =
+        [&](std::optional<evidence> said, const char* format, const spectrum& turned) {
+            return header{said.value_or(evidence{in_quadrature(turned, clear_axis) ? format : ""}),
+                          said.has_value()};
+        };
     if (in_quadrature(symbols[1]))
         return named(ht(ht_sig.read(from, 1, first.match)), "ht", symbols[1]);
     if (in_quadrature(symbols[2]))
@@ -135,12 +136,14 @@ std::optional<header> header_reader::later_format(const opening& from, const rea
 std::optional<evidence> header_reader::he(opening from, const reading& first) const
 {
     for (const auto [carrier, sent] : he_edges) {
-        const sample channel = (from.symbols[0].at(carrier) + from.symbols[1][carrier]) * (sent / 2);
+        const sample channel =
+            (from.symbols[0].at(carrier) + from.symbols[1][carrier]) * (sent / 2);
         from.gains[carrier] = std::abs(channel);
         for (spectrum& symbol : from.symbols)
             symbol[carrier] *= std::polar(1.0f, -std::arg(channel));
     }
-    const auto as = [&](const signal_field& field, const char* preamble) -> std::optional<evidence> {
+    const auto as = [&](const signal_field& field,
+                        const char* preamble) -> std::optional<evidence> {
         const reading sig = field.read(from, 2, first.match);
         if (!sig.is_valid || sig.find("mcs") > highest_mcs)
             return {};

@@ -32,11 +32,13 @@ const std::vector<double> tooth_errors_hz = [] {
 double least_surprise(const excerpt& whole, double chance)
 {
     const double frequencies = 2 * carriers * whole.rate / ofdm_rate; // half a subcarrier apart
-    const double single = std::log(std::max(whole.duration_s() * ofdm_rate, 1.0) * frequencies / chance);
+    const double single =
+        std::log(std::max(whole.duration_s() * ofdm_rate, 1.0) * frequencies / chance);
     return single + std::log(1.25 * single);
 }
 
-// Returns -ln of the chance that one random symbol, sent twice, fits so well as one path or several.
+// Returns -ln of the chance that one random symbol, sent twice, fits so well as one path or
+// several.
 double training_surprise(double score, double smoothness)
 {
     const double one_path = -(trained_carriers - 1) * std::log(std::max(1 - score, 1e-3));
@@ -84,7 +86,8 @@ public:
             const packet previous = *ended;
             d_latest.erase(ended);
             if (previous.end_s() + training_s < d_excerpt.duration_s())
-                take(d_reader.find({previous.end_s(), previous.offset_hz}, after_splice), &previous);
+                take(d_reader.find({previous.end_s(), previous.offset_hz}, after_splice),
+                     &previous);
         }
     }
 
@@ -110,7 +113,8 @@ private:
         };
         if (spliced_to)
             supersedes(*spliced_to);
-        d_latest.erase(std::remove_if(d_latest.begin(), d_latest.end(), supersedes), d_latest.end());
+        d_latest.erase(std::remove_if(d_latest.begin(), d_latest.end(), supersedes),
+                       d_latest.end());
         d_latest.push_back(*found);
         result.packets.push_back(*found);
     }
@@ -122,7 +126,8 @@ private:
         const double start_s = at.time_s - long_symbols_at_s;
         // A symbol's last tenth may be missing, since its window opens early.
         const double left_s = d_excerpt.duration_s() - start_s + symbol_s / 10;
-        const size_t in_view = std::clamp<double>((left_s - training_s) / symbol_s, 0, symbols.size());
+        const size_t in_view =
+            std::clamp<double>((left_s - training_s) / symbol_s, 0, symbols.size());
         std::fill(symbols.begin() + in_view, symbols.end(), spectrum{});
         const auto said = d_headers.read(found.header);
         if (!said && at.score < sure_score)
@@ -131,10 +136,9 @@ private:
             return in_view ? stage::bad_header : stage::cut_short;
 
         const double surprise = training_surprise(at.score, link.smoothness) + said->surprise;
-        const bool has_good_fcs = surprise > d_least_surprise / 2 && said->rate &&
-                                  said->duration_s <= left_s &&
-                                  link.power >= said->rate->least_snr * link.noise &&
-                                  d_reader.frame_checks(at, *said);
+        const bool has_good_fcs =
+            surprise > d_least_surprise / 2 && said->rate && said->duration_s <= left_s &&
+            link.power >= said->rate->least_snr * link.noise && d_reader.frame_checks(at, *said);
         if (!has_good_fcs && !(surprise >= d_least_surprise))
             return stage::no_sync;
         const bool checked = has_good_fcs || said->checked;

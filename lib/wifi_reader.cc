@@ -48,7 +48,8 @@ reader::place reader::find(sighting seen, delays range, const std::vector<double
     const size_t lags = d_standard.training.lags(count, 0);
     std::vector<float> scores(d_standard.training.count() * lags);
     std::vector<int32_t> winners(scores.size());
-    d_standard.training.search(tuned.samples + first, count, frequencies, 0, scores.data(), winners.data());
+    d_standard.training.search(
+        tuned.samples + first, count, frequencies, 0, scores.data(), winners.data());
     place best{};
     for (size_t lag = 0; lag + carriers < lags; lag++)
         if (const float both = std::min(scores[lag], scores[lag + carriers]); both > best.score)
@@ -56,7 +57,8 @@ reader::place reader::find(sighting seen, delays range, const std::vector<double
                     seen.offset_hz + errors_hz[winners[lag]],
                     both};
     const bool is_detuned = std::abs(best.offset_hz - seen.offset_hz) > tuner::detuning_hz;
-    return best.score > least_score && is_detuned ? find({seen.time_s, best.offset_hz}, range) : best;
+    return best.score > least_score && is_detuned ? find({seen.time_s, best.offset_hz}, range)
+                                                  : best;
 }
 
 reader::reading reader::read(place at)
@@ -83,12 +85,13 @@ demodulator::link reader::demodulate(place& at, size_t count, spectrum* symbols)
 {
     const auto& view = d_tuner.at(
         at.time_s - symbol_s / 2, at.time_s + long_symbols_s + count * symbol_s, at.offset_hz);
-    const auto link = d_standard.symbols.demodulate(view.samples.data(),
-                                                    view.samples.size(),
-                                                    std::lround((at.time_s - view.start_s) * ofdm_rate),
-                                                    (at.offset_hz - view.offset_hz) / ofdm_rate,
-                                                    count,
-                                                    symbols);
+    const auto link =
+        d_standard.symbols.demodulate(view.samples.data(),
+                                      view.samples.size(),
+                                      std::lround((at.time_s - view.start_s) * ofdm_rate),
+                                      (at.offset_hz - view.offset_hz) / ofdm_rate,
+                                      count,
+                                      symbols);
     at.offset_hz = view.offset_hz + link.frequency * ofdm_rate;
     return link;
 }

@@ -23,11 +23,12 @@ const tuner::view& tuner::at(double start_s, double stop_s, double offset_hz)
 
     const double rate = d_excerpt.rate;
     const size_t first = d_excerpt.index_at(start_s - margin_s), batch = d_filter.batch();
-    const size_t needed = d_excerpt.index_at(std::max(stop_s, start_s + shortest_s) + margin_s) - first;
+    const size_t needed =
+        d_excerpt.index_at(std::max(stop_s, start_s + shortest_s) + margin_s) - first;
     const size_t count = std::min((needed + batch - 1) / batch * batch, d_excerpt.count - first);
     stop_s = first + count < d_excerpt.count ? (first + count) / rate - margin_s : INFINITY;
-    return d_views.emplace_back(
-        view{d_filter(d_excerpt.samples + first, count, offset_hz), first / rate, stop_s, offset_hz});
+    return d_views.emplace_back(view{
+        d_filter(d_excerpt.samples + first, count, offset_hz), first / rate, stop_s, offset_hz});
 }
 
 } // namespace gr::rfsei::wifi

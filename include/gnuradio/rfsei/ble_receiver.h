@@ -27,7 +27,8 @@ struct packet {
     std::optional<std::pair<uint32_t, uint32_t>> secrets;
 };
 
-// Returns the packets in order of time. `frequency_hz` is the radio frequency of the excerpt's 0 Hz.
+// Returns the packets in order of time. `frequency_hz` is the radio frequency of the excerpt's 0
+// Hz.
 verdict<packet> receive(const link& rules,
                         const std::vector<filtered_pass>& passes,
                         const excerpt& whole,

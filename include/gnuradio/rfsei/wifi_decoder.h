@@ -29,12 +29,16 @@ public:
 
     // Each subcarrier is gain * value + noise. Returns the first `bit_count` bits, which end in the
     // code's tail, with the earliest lowest in each byte.
-    std::vector<uint8_t>
-    decode(const spectrum* symbols, size_t rows, const spectrum_gains& gains, size_t bit_count) const;
+    std::vector<uint8_t> decode(const spectrum* symbols,
+                                size_t rows,
+                                const spectrum_gains& gains,
+                                size_t bit_count) const;
 
     // As decode(), for the DATA field of a legacy packet. Returns its `length` bytes, descrambled.
-    std::vector<uint8_t>
-    decode_frame(const spectrum* symbols, size_t rows, const spectrum_gains& gains, size_t length) const;
+    std::vector<uint8_t> decode_frame(const spectrum* symbols,
+                                      size_t rows,
+                                      const spectrum_gains& gains,
+                                      size_t length) const;
     size_t frame_symbols(size_t length) const { return data_symbols(length, d_width / 2); }
 
     // The rest is for a signal field, which is one pattern of BPSK.

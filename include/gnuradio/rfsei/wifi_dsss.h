@@ -5,8 +5,8 @@
 #include <gnuradio/rfsei/wifi_packet.h>
 #include <gnuradio/rfsei/wifi_tuner.h>
 
-#include <map>
 #include <array>
+#include <map>
 #include <string>
 #include <variant>
 
@@ -39,8 +39,11 @@ private:
 
     std::optional<symbols> despread(tuner& views, const sighting& seen) const;
     std::variant<packet, stage> read(const symbols& found) const;
-    std::variant<packet, stage> packet_of(
-        uint64_t header, const preamble& kind, const symbols& found, size_t header_at, double turn) const;
+    std::variant<packet, stage> packet_of(uint64_t header,
+                                          const preamble& kind,
+                                          const symbols& found,
+                                          size_t header_at,
+                                          double turn) const;
     bool explains(const packet& found, const sighting& seen) const;
 
     std::vector<sample> d_symbol; // at two samples per chip

@@ -58,7 +58,7 @@ struct header {
 // Tells the OFDM formats apart, and reads their signal fields.
 struct header_reader {
     signal_field l_sig, ht_sig, vht_sig_a, he_su, he_tb, he_er_su, he_mu;
-    std::map<int, legacy_rate> rates;   // by the RATE field
+    std::map<int, legacy_rate> rates; // by the RATE field
     std::map<size_t, float> he_edges; // the training in L-SIG and RL-SIG, by subcarrier
 
     std::optional<header> read(const opening& from) const;
@@ -71,6 +71,7 @@ private:
 };
 
 // Counts the HT-LTFs and the data symbols that an HT-SIG announces, for MCS 0 to 31.
-std::pair<int, int> ht_symbols(unsigned mcs, bool is_wide, uint16_t length, unsigned stbc, unsigned extension);
+std::pair<int, int>
+ht_symbols(unsigned mcs, bool is_wide, uint16_t length, unsigned stbc, unsigned extension);
 
 } // namespace gr::rfsei::wifi

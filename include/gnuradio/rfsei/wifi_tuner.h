@@ -7,7 +7,8 @@
 namespace gr::rfsei::wifi
 {
 
-// Resamples only the stretches of an excerpt that hold packets, once for packets that follow closely.
+// Resamples only the stretches of an excerpt that hold packets, once for packets that follow
+// closely.
 class tuner
 {
 public:

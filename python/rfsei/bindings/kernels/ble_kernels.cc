@@ -13,7 +13,7 @@ py::tuple as_tuple(const packet& found)
 {
     const header& read = found.read;
     return py::make_tuple(py::make_tuple(found.mode->symbol_rate, found.code->spreading),
-py::make_tuple(read.channel, read.flags, read.length),
+                          py::make_tuple(read.channel, read.flags, read.length),
                           found.secrets,
                           found.offset_hz,
                           found.start_s,
@@ -70,11 +70,12 @@ const binding bind_link([](py::module_& module) {
 });
 
 const binding bind_peaks([](py::module_& module) {
-    module.def(
-        "peaks", [](const array<float>& scores, float threshold, size_t spacing, size_t limit) {
-            require(scores.ndim() == 2, "scores are the rows of a matrix");
-            return peaks(scores.data(), scores.shape(0), scores.shape(1), threshold, spacing, limit);
-        });
+    module.def("peaks",
+               [](const array<float>& scores, float threshold, size_t spacing, size_t limit) {
+                   require(scores.ndim() == 2, "scores are the rows of a matrix");
+                   return peaks(
+                       scores.data(), scores.shape(0), scores.shape(1), threshold, spacing, limit);
+               });
 });
 
 } // namespace

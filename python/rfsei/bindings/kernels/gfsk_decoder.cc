@@ -26,8 +26,8 @@ const binding bind_gfsk_decoder([](py::module_& module) {
                          float noise,
                          float frequency,
                          float drift) {
-            return gfsk_decoder(
-                {samples.data(), samples.data() + samples.size()}, {start, gain, noise, frequency, drift});
+            return gfsk_decoder({samples.data(), samples.data() + samples.size()},
+                                {start, gain, noise, frequency, drift});
         }))
         .def("train",
              [](gfsk_decoder& self, const array<uint8_t>& symbols) {

@@ -19,7 +19,8 @@ py::tuple as_tuple(const packet& found)
 {
     const evidence& said = found.read;
     return py::make_tuple(
-        py::make_tuple(said.format, said.rate_mbps, said.mcs, said.length, said.width_mhz, said.preamble),
+        py::make_tuple(
+            said.format, said.rate_mbps, said.mcs, said.length, said.width_mhz, said.preamble),
         found.checked,
         found.offset_hz,
         found.start_s,
@@ -37,7 +38,8 @@ template <typename T> py::list as_tuples(const std::vector<T>& all)
 }
 
 template <auto decode>
-py::bytes decoded(const decoder& self, const array<sample>& symbols, spectrum_gains gains, size_t count)
+py::bytes
+decoded(const decoder& self, const array<sample>& symbols, spectrum_gains gains, size_t count)
 {
     require(symbols.ndim() == 2 && symbols.shape(1) == carriers, "a symbol needs 64 subcarriers");
     require(count < 1 << 24, "that is too long for a packet");
@@ -60,7 +62,10 @@ const binding bind_parts([](py::module_& module) {
         .def("decode", decoded<&decoder::decode>)
         .def("decode_frame", decoded<&decoder::decode_frame>);
     py::class_<demodulator>(module, "WifiDemodulator")
-        .def(py::init<spectrum_gains, std::array<int, 4>, std::array<float, 4>, std::vector<float>>())
+        .def(py::init<spectrum_gains,
+                      std::array<int, 4>,
+                      std::array<float, 4>,
+                      std::vector<float>>())
         .def("demodulate",
              [](const demodulator& self,
                 const array<sample>& samples,
@@ -87,15 +92,32 @@ const binding bind_receivers([](py::module_& module) {
     using field = const signal_field&;
     using preamble = dsss_receiver::preamble;
     py::class_<signal_field>(module, "WifiSignalField")
-        .def(py::init<decoder, unsigned, unsigned, decltype(signal_field::values), uint64_t, uint64_t>());
+        .def(py::init<decoder,
+                      unsigned,
+                      unsigned,
+                      decltype(signal_field::values),
+                      uint64_t,
+                      uint64_t>());
     py::class_<legacy_rate>(module, "WifiRate").def(py::init<double, decoder, float>());
     py::class_<header_reader>(module, "WifiHeaderReader")
-        .def(py::init<field, field, field, field, field, field, field, std::map<int, legacy_rate>, std::map<size_t, float>>());
+        .def(py::init<field,
+                      field,
+                      field,
+                      field,
+                      field,
+                      field,
+                      field,
+                      std::map<int, legacy_rate>,
+                      std::map<size_t, float>>());
     py::class_<ofdm_receiver>(module, "WifiOfdmReceiver")
         .def(py::init<correlator, demodulator, header_reader>());
-    py::class_<preamble>(module, "WifiPreamble").def(py::init<std::string, size_t, size_t, uint32_t>());
+    py::class_<preamble>(module, "WifiPreamble")
+        .def(py::init<std::string, size_t, size_t, uint32_t>());
     py::class_<dsss_receiver>(module, "WifiDsssReceiver")
-        .def(py::init<std::array<float, 11>, std::vector<preamble>, std::map<uint8_t, double>, double>());
+        .def(py::init<std::array<float, 11>,
+                      std::vector<preamble>,
+                      std::map<uint8_t, double>,
+                      double>());
 
     module.def("receive_wifi",
                [](const gate& first_look,

@@ -7,14 +7,7 @@ import numpy as np
 from ...arrays import Bits
 from ..base import Evidence, Waveform
 from .headers import DATA_PDU, PRIMARY_PDUS, SECONDARY_PDUS, TEST_PATTERNS, TEST_PDU, Header
-from .link import (
-    ADVERTISING_ADDRESS,
-    CRC,
-    GENERAL_CHANNELS,
-    PRIMARY_CHANNELS,
-    TEST_ADDRESS,
-    make_body
-)
+from .link import ADVERTISING_ADDRESS, CRC, GENERAL_CHANNELS, PRIMARY_CHANNELS, TEST_ADDRESS, make_body
 from .phy import LE_1M, LE_2M, LE_CODED_S2, LE_CODED_S8, Phy, modulate
 from .receiver import link_layer
 

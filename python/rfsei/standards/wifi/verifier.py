@@ -35,7 +35,13 @@ def verify(excerpt: Excerpt) -> Verdict:
 
 
 def _finding(
-    said: tuple[Any, ...], checked: bool, offset_hz: float, start_s: float, duration_s: float, power: float, noise: float
+    said: tuple[Any, ...],
+    checked: bool,
+    offset_hz: float,
+    start_s: float,
+    duration_s: float,
+    power: float,
+    noise: float,
 ) -> Finding:
     evidence, width_hz = _worded(said)
     snr_db = to_db(power and power / max(noise, power / HIGHEST_SNR))
