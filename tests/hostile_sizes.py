@@ -87,7 +87,8 @@ def use_every_kernel():
     from gnuradio.rfsei.simulate.scene import scene
     from gnuradio.rfsei.standards import PACKAGES, standard
     from gnuradio.rfsei.standards.base import Excerpt
-    from gnuradio.rfsei.standards.wifi import decoding, ofdm
+    from gnuradio.rfsei.standards.ble.transmitter import connection_address
+    from gnuradio.rfsei.standards.wifi import ofdm, receiver
 
     rng = np.random.default_rng(0)
     rfsei.scan_samples(scene([*PACKAGES, "fm"], 50e6, 0.02, (20, 20), 1).samples, 50e6)
@@ -98,8 +99,13 @@ def use_every_kernel():
         standard(label).verify(excerpt)
     paper_features(excerpt)
     kernels.chance_of_agreeing([1.0, -2.0], 1.0)
-    decoding.frame_decoder(ofdm.MODES[6]).decode_frame(np.ones((6, 64)), np.ones(64), 14)
-    kernels.WifiDemodulator(ofdm.LONG_TRAINING, [7], [1], [1]).demodulate(excerpt.samples[:900], 20, 0.0, 4)
+    for decode in ("decode", "decode_frame"):
+        getattr(receiver.frame_decoder(ofdm.MODES[6]), decode)(np.ones((6, 64)), np.ones(64), 14)
+    receiver.demodulator().demodulate(excerpt.samples[:900], 20, 0.0, 4)
+    receiver.gate(20e6).scan(excerpt.samples[:900])
+    connection_address(rng)
+    kernels.peaks(np.eye(3), 0.5, 1, 2)
+    kernels.GfskDecoder(excerpt.samples[:900], 0.0, 1.0, 0.1, 0.02, 0.002).decode(np.ones((16, 2), np.uint8), 50)
     kernels.sum_moments(excerpt.samples[:900], [1, 5], 10.0, 8, 10, 4)
     kernels.shorts_to_floats(np.arange(40, dtype=np.int16), 8.0)
     kernels.quantiles([3.0, 1.0, 2.0], 2)

@@ -29,10 +29,6 @@ const binding bind_gfsk_decoder([](py::module_& module) {
             return gfsk_decoder({samples.data(), samples.data() + samples.size()},
                                 {start, gain, noise, frequency, drift});
         }))
-        .def("train",
-             [](gfsk_decoder& self, const array<uint8_t>& symbols) {
-                 self.train(symbols.data(), symbols.size());
-             })
         .def("decode", [](gfsk_decoder& self, const array<uint8_t>& code, size_t count) {
             require(code.ndim() == 2 && code.shape(0) == gfsk_decoder::branches,
                     "a code has a row of symbols for each value of the last four bits");

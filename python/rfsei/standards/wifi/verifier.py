@@ -5,7 +5,7 @@ from typing import Any
 
 from ...dsp.levels import to_db
 from ...native import kernels
-from ..base import Evidence, Excerpt, Finding, Stage, Verdict
+from ..base import Evidence, Excerpt, Finding, Proof, Stage, Verdict
 from . import dsss, ofdm
 from .packets import join_parts, trim
 from .receiver import dsss_receiver, gate, ofdm_receiver
@@ -45,7 +45,7 @@ def _finding(
 ) -> Finding:
     evidence, width_hz = _worded(said)
     snr_db = to_db(power and power / max(noise, power / HIGHEST_SNR))
-    proof = "crc" if checked else "sync"
+    proof: Proof = "crc" if checked else "sync"
     return Finding("wifi", proof, evidence.copy(), offset_hz, width_hz, start_s, duration_s, power, snr_db)
 
 
