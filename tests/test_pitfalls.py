@@ -10,12 +10,17 @@ from flowgraphs import RATE, ROOT, command, packets
 from gnuradio import rfsei
 from scenes import white
 
+from gnuradio.rfsei.dsp.levels import unit_power
 from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.native import load_extension
 from gnuradio.rfsei.sensing.sensor import Sensor
 from gnuradio.rfsei.sensing.settings import FALSE_ALARM_RATES, FFT_SIZES, RATES, DetectorSettings
 from gnuradio.rfsei.simulate.demo import NOISE_POWER, Placed, draw_where, render
+from gnuradio.rfsei.simulate.reception import receive
+from gnuradio.rfsei.simulate.unknowns import KINDS, draw_unknown
+from gnuradio.rfsei.standards import PACKAGES, standard
+from gnuradio.rfsei.standards.base import Excerpt
 
 
 def test_a_pybind11_that_is_not_gnu_radios_is_refused_when_configuring():
@@ -73,6 +78,18 @@ def test_a_cell_that_fills_the_band_is_proved_off_centre_with_a_tuner_20_ppm_out
     samples = render(rng, [Placed("lte_dl", cell, 1e5 - tuned_hz * error, 0, 15)], rate, 0.04)
     (record,) = rfsei.scan_samples(resample(samples, rate, rate * (1 + error)), rate, tuned_hz)
     assert (record.proof, record.evidence["pci"]) == ("crc", cell.evidence["pci"])
+
+
+def test_noise_and_other_signals_prove_nothing(rng):
+    """benchmarks/standards/false_proofs.py does this at length."""
+    attempts = 0
+    for kind in [*KINDS] * 8:
+        reception = receive(rng, draw_unknown(rng, 0.012, kind), True)
+        excerpt = Excerpt(unit_power(reception.samples[:60_000]), reception.sample_rate, reception.bandwidth_hz)
+        verdicts = [standard(label).verify(excerpt) for label in PACKAGES if standard(label).applies(excerpt)]
+        assert [finding for verdict in verdicts for finding in verdict.findings] == [], kind
+        attempts += len(verdicts)
+    assert attempts > 100
 
 
 def test_the_first_example_needs_no_network_and_is_quiet_on_one_core():

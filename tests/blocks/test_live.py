@@ -85,7 +85,7 @@ def test_stopping_delivers_the_last_packet_and_closes_the_carriers(chain, lossle
 
 @pytest.mark.parametrize("done", [True, False])
 def test_a_slow_record_sink_holds_up_the_stream_and_its_queue_stays_short(done, rng, monkeypatch):
-    monkeypatch.setattr("gnuradio.rfsei.blocks.stream_input.MOST_QUEUED", 2)
+    monkeypatch.setattr("gnuradio.rfsei.blocks.delivery.MOST_QUEUED", 2)
     flowgraph, _ = wire(stream(bursts(rng, 60, 0.02)), *(chain := CHAINS["detector"]()), done=done)
     queued = []
 

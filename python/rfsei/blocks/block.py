@@ -57,6 +57,10 @@ class Block(gr.basic_block):
     def _stop(self) -> None:
         pass
 
+    def _size_input_buffer(self, items: int) -> None:
+        """The scheduler sizes a buffer for the decimation of the block that reads it, before it calls start()."""
+        self.set_relative_rate(1, max(items, 1))
+
     def _handle_queued(self) -> None:
         """Handle the messages that are waiting, as the scheduler no longer does once the block is stopping."""
 

@@ -54,7 +54,7 @@ class FrameInput(StreamInput, _OptionalFrames):
         self._delivered = True  # until a frame comes, so that no other sender waits for an unconnected port
 
     def _enlarge_input_buffer(self) -> None:
-        self.set_relative_rate(1, max(BUFFER_SAMPLES // self.frame_length, 2))
+        self._size_input_buffer(max(BUFFER_SAMPLES // self.frame_length, 2))
 
     def _work(self, inputs: list[Samples]) -> int:
         """The frame that StreamInput leaves unread would hold back a burst's record, so it is taken ahead."""

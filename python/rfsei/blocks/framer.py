@@ -37,7 +37,7 @@ class framer(Block):
         require_range("frame_length", frame_length, *FRAME_LENGTHS)
         super().__init__("framer", [np.complex64], [(np.complex64, int(frame_length))])  # type: ignore[list-item]
         self.set_tag_propagation_policy(gr.TPP_DONT)
-        self.set_relative_rate(1, max(2 * frame_length, BUFFER_SAMPLES))  # which sizes the input's buffer
+        self._size_input_buffer(max(2 * frame_length, BUFFER_SAMPLES))
         self._length, self._is_on = int(frame_length), not only_bursts
         self._is_tagged = False
         self._end: int | None = None  # of the burst, once a tag has told it

@@ -36,8 +36,7 @@ class noise_injector(Block):
         self.set_relative_rate(1, 1)
 
     def _stop(self) -> None:
-        # The scheduler sizes the input's buffer for this decimation, before it calls start().
-        self.set_relative_rate(1, max(BUFFER_SAMPLES // self._length, 1))
+        self._size_input_buffer(BUFFER_SAMPLES // self._length)  # for the next start
 
     def set_snr_db(self, snr_db: float) -> None:
         require_range("snr_db", snr_db, *SNRS_DB)

@@ -11,7 +11,7 @@ from ..live.backlog import SampleCounts
 from ..live.receiver import Receiver
 from ..radios import Chunk, RadioSettings
 from .block import WORK_DONE, Block
-from .stream_output import tag_segment
+from .stream_tags import tag_segment
 
 
 class radio_source(Block):

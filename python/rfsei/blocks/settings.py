@@ -38,7 +38,7 @@ class Detecting(StreamInput):
         DetectorSettings(self.sample_rate, fft_size, false_alarm_rate)  # refuses them in the caller's thread
         self._fft_size: int = fft_size
         self._false_alarm_rate: float = false_alarm_rate
-        self._requests.append(self._timeline.split)
+        self._timeline.request(self._timeline.split)
 
 
 class Classifying:

@@ -6,7 +6,7 @@ from ..arrays import Samples
 from ..files import PathLike
 from ..recordings import Segment, open_recording
 from .block import WORK_DONE, Block
-from .stream_output import tag_segment
+from .stream_tags import tag_segment
 
 
 class sigmf_source(Block):

@@ -2,30 +2,25 @@
 
 import threading
 import time
-from collections import deque
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-import pmt
 
 from ..arrays import Samples
-from ..errors import RfseiError, require_range
+from ..errors import require_range
 from ..live.backlog import Backlog, SampleCounts
 from ..radios.base import Chunk
-from ..radios.timeline import TAGS, Timeline, differ
 from ..recordings.segments import MAX_FREQUENCY_HZ
 from ..sensing.settings import RATES
 from ..sensing.tuning import Tuning
 from .block import PAUSE_S, WORK_DONE, Block
+from .delivery import is_congested, undelivered
 from .pdus import glue
+from .stream_tags import TaggedTimeline
 
 BUFFER_SAMPLES = 1 << 19
-MOST_QUEUED = 1024  # messages at any one receiver; GNU Radio sets no bound
 STOP_PATIENCE_S = 10.0  # for answers from other modules' blocks, which may have stopped
-SYSTEM = pmt.intern("system")
-NOT_DONE = pmt.cons(pmt.intern("done"), pmt.from_long(0))  # every block takes this on SYSTEM, and carries on
 
 
 class StreamInput(Block):
@@ -46,10 +41,7 @@ class StreamInput(Block):
         self.sample_rate = float(sample_rate)  # of the segment that is open
         self.counts = SampleCounts()
         self._lossless = lossless
-        self._timeline = Timeline(sample_rate, frequency_hz, is_live=not lossless)
-        self._requests: deque[Callable[[], None]] = deque()  # from setters, which any thread may call
-        self._tags_seen: set[str] = set()
-        self._tags_read_at = -1
+        self._timeline = TaggedTimeline(sample_rate, frequency_hz, is_live=not lossless)
         self._segment_start: int | None = None
         self._took_last = self._delivered = False
         self._backlog = Backlog()
@@ -64,16 +56,11 @@ class StreamInput(Block):
 
     def set_sample_rate(self, sample_rate: float) -> None:
         _check_tuning(sample_rate, None)
-        self._request("rx_rate", partial(self._timeline.set_rate, sample_rate))
+        self._timeline.request(partial(self._timeline.set_rate, sample_rate), "rx_rate")
 
     def set_frequency(self, frequency: float | None) -> None:
         _check_tuning(self.sample_rate, frequency)
-        self._request("rx_freq", partial(self._timeline.set_frequency, frequency))
-
-    def _request(self, tag: str, change: Callable[[], None]) -> None:
-        """A source that sends the tag marks the very sample, while a setter is early by whatever is buffered."""
-        if tag not in self._tags_seen:
-            self._requests.append(change)
+        self._timeline.request(partial(self._timeline.set_frequency, frequency), "rx_freq")
 
     def _open_segment(self, tuning: Tuning) -> None:
         raise NotImplementedError
@@ -125,11 +112,10 @@ class StreamInput(Block):
             return WORK_DONE
 
     def _enlarge_input_buffer(self) -> None:
-        # The scheduler sizes a buffer for the decimation of the block that reads it, before it calls start().
-        self.set_relative_rate(1, BUFFER_SAMPLES)
+        self._size_input_buffer(BUFFER_SAMPLES)
 
     def _work(self, inputs: list[Samples]) -> int:
-        if self._lossless and (not self._is_ready() or self._is_congested()):
+        if self._lossless and (not self._is_ready() or is_congested(self)):
             return self._pause()
         count = min(map(len, inputs))
         if len(inputs[0]) > 1:
@@ -158,19 +144,10 @@ class StreamInput(Block):
         """Yield while it is too early to end: a block with only messages ends as soon as any of its senders does."""
         while not self._is_finished():
             yield True
-        for receiver, port in glue.downstream(self.gateway):
-            while glue.is_queued(receiver, port):
-                yield True
-            receiver._post(SYSTEM, NOT_DONE)  # taken only when the handler of the last message has returned
-            while glue.is_queued(receiver, SYSTEM):
-                yield True
+        yield from undelivered(self)
         self._delivered = True
         while not all(block._delivered for block in self._fellow_senders() if isinstance(block, StreamInput)):
             yield True
-
-    def _is_congested(self) -> bool:
-        connections = glue.downstream(self.gateway)
-        return any(block.nmsgs(port) > MOST_QUEUED and glue.is_queued(block, port) for block, port in connections)
 
     def _pause(self) -> int:
         """Give way to the scheduler, which delivers this block's messages between calls."""
@@ -179,9 +156,7 @@ class StreamInput(Block):
 
     def _feed(self, inputs: list[Samples], count: int) -> int:
         """Pass on at most `count` samples, up to the next tag that matters, and return how many were taken."""
-        while self._requests:
-            self._requests.popleft()()
-        count = self._read_tags(count)
+        count = self._timeline.follow(self, count)
         samples = inputs[0][:count] if len(inputs) == 1 else np.stack([one[:count] for one in inputs]).T
         if not self._lossless:
             self._backlog.put(self._timeline.chunk(samples.copy() if len(inputs) == 1 else samples))
@@ -190,21 +165,6 @@ class StreamInput(Block):
         self._timeline.chunk(samples[:count])
         self.counts.received = self.counts.processed = self._timeline.position
         return count
-
-    def _read_tags(self, count: int) -> int:
-        """Take up the tags on the next sample, and return how many samples come before any other."""
-        offset, position = self.nitems_read(0), self._timeline.position
-        tags = [tag for tag in self.get_tags_in_window(0, 0, count) if str(tag.key) in TAGS]
-        if tags and position != self._tags_read_at:
-            self._tags_read_at = position
-            values = {str(tag.key): _plain(tag.value) for tag in tags if tag.offset == offset}
-            rate, expected = values.get("rx_rate"), self._timeline.sample_rate
-            # Either this block is set wrongly, or the tag has come through a resampler and is itself wrong.
-            if not position and isinstance(rate, int | float) and differ(rate, expected):
-                raise RfseiError(f"the source runs at {rate:g} S/s, but this block's sample_rate is {expected:g}")
-            self._tags_seen.update(values)
-            self._timeline.read_tags(values)
-        return min((tag.offset - offset for tag in tags if tag.offset > offset), default=count)
 
     def _offer(self, chunk: Chunk) -> int:
         """Take one step towards having taken the chunk, and return how many of its samples that took."""
@@ -223,7 +183,7 @@ class StreamInput(Block):
     def _work_through_backlog(self) -> None:
         with self._guard():
             for chunk in self._backlog:
-                while not self._backlog.is_closed and self._is_congested():
+                while not self._backlog.is_closed and is_congested(self):
                     time.sleep(PAUSE_S)
                 while self._wait_until_ready() and chunk:
                     chunk = chunk.after(self._offer(chunk))
@@ -248,9 +208,3 @@ class StreamInput(Block):
 def _check_tuning(sample_rate: float, frequency_hz: float | None) -> None:
     require_range("sample_rate", sample_rate, *RATES)
     require_range("frequency", frequency_hz or 0, -MAX_FREQUENCY_HZ, MAX_FREQUENCY_HZ)
-
-
-def _plain(value: object) -> object:
-    with suppress(ValueError):  # a type that Python has no form for
-        return pmt.to_python(value)
-    return None

@@ -37,7 +37,7 @@ class waterfall(StreamInput, RecordInput):
     def set_span(self, span: float) -> None:
         require_range("span", span, 1e-3, 3600)
         self._span_s = span
-        self._requests.append(self._timeline.split)
+        self._timeline.request(self._timeline.split)
 
     def set_unknown(self, unknown: bool) -> None:
         self._waterfall.shows_unknown = unknown
