@@ -37,6 +37,7 @@ class ArraySensor:
     """
 
     awaited: frozenset[int] = frozenset()  # it waits for no routine signal, as it sends none
+    keeps_unfiltered = False  # and setting it changes nothing, as one antenna's input holds every direction
 
     def __init__(
         self,
