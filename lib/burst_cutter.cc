@@ -2,26 +2,15 @@
 #include <gnuradio/rfsei/burst_cutter.h>
 #include <gnuradio/rfsei/separation.h>
 
-#include <algorithm>
-#include <cmath>
-#include <numeric>
-
-namespace gr::rfsei
+namespace gr::rfsei::detector
 {
 namespace
 {
 
-constexpr int side = anchor_grid::side;
-// Under our window, this many neighbouring bins are worth at least one independent one.
-constexpr double bin_correlation = 16. / 11;
+constexpr int side = square_side;
 constexpr int glimpse_rows = 2;
 // Parts that hold less of a box's energy are only the peaks of one weak signal.
 constexpr double accounted_share = 0.85;
-
-double sum(const std::vector<double>& values, span part)
-{
-    return std::accumulate(values.begin() + part[0], values.begin() + part[1], 0.0);
-}
 
 // A burst's spectrum is a few snapshots, which have deep gaps of their own: the fewer, the wider.
 std::vector<span> merge_close(const std::vector<span>& parts, int count, int rows)
@@ -33,96 +22,85 @@ std::vector<span> merge_close(const std::vector<span>& parts, int count, int row
 }
 
 // Cuts off the sidelobes that merging has brought in, unless they hold much of the energy.
-span trimmed(span part, const std::vector<double>& levels)
+span trimmed(span part, const levels& power)
 {
-    const double least = *std::max_element(&levels[part[0]], levels.data() + part[1]) / depth;
+    const double least = peak(power, part) / depth;
     span core = part;
-    while (width(core) > 1 && levels[core[0]] < least)
+    while (width(core) > 1 && power[core[0]] < least)
         core[0]++;
-    while (width(core) > 1 && levels[core[1] - 1] < least)
+    while (width(core) > 1 && power[core[1] - 1] < least)
         core[1]--;
-    return sum(levels, core) >= accounted_share * sum(levels, part) ? core : part;
-}
-
-} // namespace
-
-double exceeded(double frames, double bins, double deviations)
-{
-    const double looks = frames * std::max(bins / bin_correlation, 1.0);
-    // Wilson and Hilferty: the cube root of a gamma variable is nearly normal.
-    return std::pow(std::max(1 - 1 / (9 * looks) + deviations / (3 * std::sqrt(looks)), 0.1), 3);
+    return sum(power, core) >= accounted_share * sum(power, part) ? core : part;
 }
 
 // Says which cells are above the background, alone or with their neighbours.
-std::vector<char>
-burst_cutter::raised(const std::vector<double>& ratios, double frames, double bins) const
+std::vector<char> raised(const levels& ratios, double frames, double bins)
 {
-    const double alone = std::max(exceeded(frames, bins, edge_deviations), margin);
-    const double together = std::max(exceeded(5 * frames, bins, edge_deviations), margin - 0.2);
-    const int count = ratios.size();
-    std::vector<char> on(count);
-    for (int i = 0; i < count; i++) {
-        double around = 0;
-        for (int j = i - 2; j <= i + 2; j++)
-            around += std::min(ratios[std::clamp(j, 0, count - 1)], pooling_cap);
-        on[i] = ratios[i] > alone || (around / 5 > together && ratios[i] > 1.2);
-    }
+    static const rarity edge(edge_chance);
+    const double alone = std::max(edge.limit(frames, bins), burst_margin);
+    const double together = std::max(edge.limit(5 * frames, bins), burst_margin - 0.2);
+    const auto capped = [&](size_t i) { return std::min<double>(ratios[i], pooling_cap); };
+    const levels around = running_mean(tabulate(ratios.size(), capped), 5);
+    std::vector<char> on(ratios.size());
+    for (size_t i = 0; i < on.size(); i++)
+        on[i] = ratios[i] > alone || (around[i] > together && ratios[i] > 1.2);
     return on;
 }
 
-std::vector<box> burst_cutter::cut(const box& bounds) const
+// Returns the bursts' columns, given the mean of each over some rows.
+std::vector<span>
+cut_band(const levels& means, const float* scales, int rows, const rarity& false_alarm)
 {
-    const auto [top, bottom, left, right] = bounds;
-    require(0 <= top && top < bottom && size_t(bottom) <= square.rows && 0 <= left &&
-                left < right && size_t(right) <= square.columns,
-            "the box lies outside the plane");
-    const int rows = bottom - top, columns = right - left, frames = side * rows;
-    const float* corner = square.powers + top * square.columns + left;
-    const float* scales = square.scales + left;
-    const auto power = [&](int row, int column) -> double {
-        return std::min(loudest, corner[row * square.columns + column]);
-    };
-
-    std::vector<double> ratios(columns), excess(columns), positive(columns);
-    for (int row = 0; row < rows; row++)
-        for (int column = 0; column < columns; column++)
-            ratios[column] += power(row, column) / rows;
+    const int columns = means.size(), frames = side * rows;
     const double lowest_level = 1. / *std::max_element(scales, scales + columns);
-    for (int column = 0; column < columns; column++) {
-        excess[column] = std::max(ratios[column] - 1. / scales[column], -lowest_level);
-        positive[column] = std::max(excess[column], 0.0);
-        ratios[column] *= scales[column];
-    }
+    const levels ratios = tabulate(columns, [&](int i) { return means[i] * scales[i]; });
+    const levels excess = tabulate(
+        columns, [&](int i) { return std::max(means[i] - 1. / scales[i], -lowest_level); });
 
     std::vector<span> parts;
-    for (const span part : separate(excess.data(), raised(ratios, frames, side).data(), columns))
-        if (sum(ratios, part) / width(part) >
-            exceeded(frames, side * width(part), burst_deviations))
+    for (const span part : separate(excess, raised(ratios, frames, side)))
+        if (average(ratios, part) > false_alarm.limit(frames, side * width(part)))
             parts.push_back(part);
     parts = merge_close(parts, columns, rows);
     double held = 0;
     for (const span part : parts)
         held += sum(excess, part);
-    if (parts.empty() || held < accounted_share * sum(excess, {0, columns}))
-        parts = {{0, columns}};
+    if (parts.empty() || held < accounted_share * sum(excess, whole(excess)))
+        parts = {whole(excess)};
+    const levels positive = tabulate(columns, [&](int i) { return std::max(excess[i], 0.0); });
+    for (span& part : parts)
+        part = trimmed(part, positive);
+    return parts;
+}
 
+// Returns the bursts' rows, given the sum of each over some columns.
+std::vector<span> cut_time(levels course, int columns)
+{
+    for (double& level : course)
+        level /= columns;
+    const auto on = raised(course, side, side * columns);
+    const double least = (peak(course, whole(course)) - 1) / depth / depth;
+    const auto spans = cluster_where(
+        whole(course), 2, gap_share, [&](int row) { return on[row] && course[row] - 1 > least; });
+    return spans.empty() ? std::vector{whole(course)} : spans;
+}
+
+} // namespace
+
+std::vector<box> cut_bursts(const plane& square,
+                            const std::vector<float>& scales,
+                            const box& bounds,
+                            const rarity& false_alarm)
+{
+    const auto [top, bottom, left, right] = bounds;
     std::vector<box> bursts;
-    for (const span whole : parts) {
-        const span part = trimmed(whole, positive);
-        std::vector<double> course(rows);
-        for (int row = 0; row < rows; row++)
-            for (int column = part[0]; column < part[1]; column++)
-                course[row] += power(row, column) * scales[column] / width(part);
-        const auto on = raised(course, side, side * width(part));
-        const double least = (*std::max_element(course.begin(), course.end()) - 1) / depth / depth;
-        auto spans = cluster_where(
-            {0, rows}, 2, gap_share, [&](int row) { return on[row] && course[row] - 1 > least; });
-        if (spans.empty())
-            spans = {{0, rows}};
-        for (const span during : spans)
-            bursts.push_back({top + during[0], top + during[1], left + part[0], left + part[1]});
+    for (const span band :
+         cut_band(column_means(square, bounds), &scales[left], bottom - top, false_alarm)) {
+        const box part = {top, bottom, left + band[0], left + band[1]};
+        for (const span rows : cut_time(row_sums(square, scales.data(), part), width(band)))
+            bursts.push_back({top + rows[0], top + rows[1], part[2], part[3]});
     }
     return bursts;
 }
 
-} // namespace gr::rfsei
+} // namespace gr::rfsei::detector

@@ -109,7 +109,11 @@ def use_every_kernel():
     kernels.sum_moments(excerpt.samples[:900], [1, 5], 10.0, 8, 10, 4)
     kernels.shorts_to_floats(np.arange(40, dtype=np.int16), 8.0)
     kernels.quantiles([3.0, 1.0, 2.0], 2)
-    kernels.stands_out(np.arange(30.0), (10, 14))
+    planes = [np.ones((64 // tall, 8 * tall), np.float32) for tall in (1, 4, 16)]
+    background = kernels.Background(planes, 16, None)
+    background.stands_out((10, 14))
+    kernels.Bands(background, 1e-3).is_steady((10, 14))
+    kernels.find_bursts(planes, background, True, [(10, 14)], [((20, 30), 2.0)], 16, 1e-6)
 
 
 def calls_to_try(recorder, owner, name):

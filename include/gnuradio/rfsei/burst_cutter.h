@@ -1,29 +1,22 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include <gnuradio/rfsei/anchors.h>
+#include <gnuradio/rfsei/planes.h>
+#include <gnuradio/rfsei/rarity.h>
 
-namespace gr::rfsei
+namespace gr::rfsei::detector
 {
 
-// Returns the multiple of its true level that noise, averaged over a cell, exceeds as rarely as a
-// Gaussian does that many standard deviations.
-double exceeded(double frames, double bins, double deviations);
+constexpr double edge_chance = 1e-4; // of noise in a cell at a burst's edge
+constexpr double burst_margin = 1.7; // real noise is only this steady
+// Keeps a strong burst in a corner of a large cell from claiming all of it.
+constexpr float pooling_cap = 2.6;
 
 // Cuts a box of anchors along frequency, then each part along time, into bursts. A box that is too
-// weak for that stays whole.
-struct burst_cutter {
-    plane square;            // cells of 4 frames by 4 bins
-    float loudest;           // powers are capped here
-    double burst_deviations; // that a part must reach
-    double edge_deviations;  // and each of its cells
-    double margin;           // the least that counts as raised, however long it is averaged
-    double pooling_cap;      // of a cell's share in its neighbours' mean
+// weak for that stays whole. `scales` make each column read 1 between bursts.
+std::vector<box> cut_bursts(const plane& square,
+                            const std::vector<float>& scales,
+                            const box& bounds,
+                            const rarity& false_alarm);
 
-    std::vector<box> cut(const box& bounds) const;
-
-private:
-    std::vector<char> raised(const std::vector<double>& ratios, double frames, double bins) const;
-};
-
-} // namespace gr::rfsei
+} // namespace gr::rfsei::detector

@@ -1,6 +1,6 @@
 """From levels along one axis to the spans that signals occupy, after Martone and Ranney."""
 
-from ..arrays import Floats, Mask
+from ..arrays import Mask
 from ..native import kernels
 
 GAP_SHARE: float = kernels.GAP_SHARE  # a fade or an unused subcarrier leaves a gap this narrow, beside the wider part
@@ -16,11 +16,5 @@ def width(span: slice) -> int:
     return span.stop - span.start
 
 
-def separate(excess: Floats, anchors: Mask) -> list[slice]:
-    """Return the signals among the anchors of a spectrum, given its power above the background."""
-    return [slice(*span) for span in kernels.separate(excess, anchors)]
-
-
-def stands_out(levels: Floats, part: slice) -> bool:
-    """Say whether a part is far above what lies on both sides of it, as no sidelobe or ripple is."""
-    return kernels.stands_out(levels, (part.start, part.stop))
+def edges(span: slice) -> tuple[int, int]:
+    return span.start, span.stop

@@ -2,7 +2,6 @@
 
 import numpy as np
 
-from ..arrays import Samples
 from ..dsp.levels import LARGEST_SAMPLE, mean_power, to_db, without_corrupt
 from ..frozen import altered
 from ..signal import BRIEF_KINDS, REPORTED_KINDS, Kind, Signal
@@ -88,15 +87,9 @@ class Isolator:
         margin = 2 * self._settings.hop if kind in BRIEF_KINDS else 0
         first = max(excerpt.start - margin, offered.start)
         raw = self._history.read(first, min(excerpt.stop + margin, offered.stop))
-        outline = altered(outline, excerpt_start=first, excerpt_stop=first + len(raw))
-        cut = self._filter(outline, raw, dc)
+        uncut = altered(outline, samples=raw, excerpt_start=first, excerpt_stop=first + len(raw))
+        cut = narrowed(uncut, uncut.offset_hz, self._settings.bin_hz, dc)
         if not mean_power(cut.samples) < LARGEST_SAMPLE**2:
             raw = without_corrupt(raw)
-            cut = self._filter(outline, raw, dc)
+            cut = narrowed(altered(uncut, samples=raw), uncut.offset_hz, self._settings.bin_hz, dc)
         return cut, clipped_share(raw)
-
-    def _filter(self, outline: Measured, raw: Samples, dc: complex) -> Measured:
-        near_dc = abs(outline.offset_hz) < 1.5 * outline.bandwidth_hz + 2 * self._settings.bin_hz
-        # Either step makes a copy, which the history's own samples need before they are sent.
-        samples = raw - np.complex64(dc) if near_dc else raw
-        return narrowed(altered(outline, samples=samples), outline.offset_hz, self._settings.bin_hz)

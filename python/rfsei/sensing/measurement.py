@@ -3,16 +3,13 @@
 import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from ..arrays import Floats, Samples
+from ..arrays import Samples
 from ..dsp.levels import mean_power
 from ..dsp.resample import WIDEST_PASSBAND, resample, shift
 from ..frozen import altered
 from ..native import kernels
 from .grouping import DEPTH
 from .settings import DetectorSettings
-from .statistics import exceeded
 
 PASSBAND = 1.5  # times the detected width, since fading can hide a signal's edges
 CLEAR_SNR = 20.0  # below this, noise can hide all but the middle of a rounded spectrum,
@@ -20,6 +17,7 @@ HIDDEN_WIDTHS, MOST_HIDDEN_HZ = 3.0, 1.2e6  # so this much more is kept
 COARSE_BINS = 24  # the detector's own bins are too wide to measure a signal narrower than this
 FINE_BINS = 128
 LEAST_FRAMES = 16  # end to end, or the finer spectrum is too rough to show edges
+MOST_FRAMES = 512
 ENVELOPE_SAMPLES = 12  # independent ones, averaged to find where a burst starts and ends
 EDGE_CHANCE = 1e-6
 EDGE_DEPTH = 6.0
@@ -45,22 +43,25 @@ class Measured:
         return self.power / (self.noise_density * self.bandwidth_hz)
 
 
-def narrowed(signal: Measured, centre_hz: float, bin_hz: float) -> Measured:
-    """Keep only the signal's band, which lies at `centre_hz` in its samples and is known to within a bin."""
+def narrowed(signal: Measured, centre_hz: float, bin_hz: float, dc: complex | None = None) -> Measured:
+    """Keep only the signal's band, which lies at `centre_hz` in its samples and is known to within a bin.
+
+    With an offset to take off them, the samples are always copied.
+    """
     is_weak = signal.snr < CLEAR_SNR
     hidden_hz = min(HIDDEN_WIDTHS * signal.bandwidth_hz, MOST_HIDDEN_HZ) * is_weak
     passband_hz = min(PASSBAND * signal.bandwidth_hz + hidden_hz + 2 * bin_hz, signal.passband_hz)
-    if centre_hz == 0 and passband_hz == signal.passband_hz:
+    if centre_hz == 0 and passband_hz == signal.passband_hz and dc is None:
         return signal
-    return _filtered(signal, centre_hz, passband_hz)
+    return _filtered(signal, centre_hz, passband_hz, dc or 0)
 
 
-def _filtered(signal: Measured, centre_hz: float, passband_hz: float) -> Measured:
+def _filtered(signal: Measured, centre_hz: float, passband_hz: float, dc: complex = 0) -> Measured:
     # Decimating by 2^n or 3 * 2^n keeps the FFTs fast, and their sizes few.
     most = max(WIDEST_PASSBAND * signal.sample_rate / passband_hz, 1)
     twos = 1 << int(math.log2(most))
     rate = signal.sample_rate / (twos * 3 // 2 if most >= 1.5 * twos else twos)
-    samples = resample(signal.samples, signal.sample_rate, rate, centre_hz, passband_hz)
+    samples = resample(signal.samples, signal.sample_rate, rate, centre_hz, passband_hz, dc)
     return altered(signal, samples=samples, sample_rate=rate, passband_hz=min(1.1 * passband_hz, rate))
 
 
@@ -73,7 +74,7 @@ def refine_time(signal: Measured, settings: DetectorSettings) -> Measured:
     if len(core.samples) < 8 * step:
         return signal
     noise = signal.noise_density * core.passband_hz
-    limit = max(noise * exceeded(ENVELOPE_SAMPLES, 1, EDGE_CHANCE), noise + signal.power / 4)
+    limit = max(noise * kernels.exceeded(ENVELOPE_SAMPLES, 1, EDGE_CHANCE), noise + signal.power / 4)
     first, last, count, power = kernels.time_on(core.samples, step, limit, EDGE_DEPTH)
     # The envelope of a weak signal pokes through only here and there; the detector's span is then the better one.
     if count < 2 or (power < 6 * noise and count < (last - first) / 2):
@@ -97,10 +98,9 @@ def refine_band(signal: Measured, settings: DetectorSettings) -> Measured:
         bin_hz = signal.sample_rate / size
         if size < 16 or bin_hz >= settings.bin_hz:
             break
-        occupied = _occupied_frequencies(signal, size)
-        if not len(occupied):
+        if not (occupied := _occupied_bins(signal, size)):
             break
-        centre_hz, bandwidth_hz = float(occupied[0] + occupied[-1]) / 2, float(occupied[-1] - occupied[0]) + bin_hz
+        centre_hz, bandwidth_hz = (occupied[0] + occupied[-1]) / 2 * bin_hz, len(occupied) * bin_hz
         signal = altered(signal, offset_hz=signal.offset_hz + centre_hz, bandwidth_hz=bandwidth_hz)
         if bandwidth_hz > signal.sample_rate / 6:
             return altered(signal, samples=shift(signal.samples, -centre_hz, signal.sample_rate))
@@ -108,16 +108,16 @@ def refine_band(signal: Measured, settings: DetectorSettings) -> Measured:
     return signal
 
 
-def _occupied_frequencies(signal: Measured, size: int) -> Floats:
-    frames = np.lib.stride_tricks.sliding_window_view(signal.samples, size)[:: size // 2]
-    frames = frames[:: 1 + len(frames) // 512]
-    window = np.hanning(size + 1)[:-1]
-    spectrum = np.fft.fftshift(np.mean(np.abs(np.fft.fft(frames * window)) ** 2, 0)) / np.sum(window**2)
-    frequencies = (np.arange(size) / size - 0.5) * signal.sample_rate
-    spectrum[np.abs(frequencies) > signal.bandwidth_hz / 2 + signal.sample_rate / size] = 0
+def _occupied_bins(signal: Measured, size: int) -> range:
+    """Return the bins, counted from 0 Hz, from the lowest that holds the signal to the highest."""
+    hop = size // 2 * (1 + 2 * len(signal.samples) // (size * MOST_FRAMES))
+    spectrum, frames = kernels.welch(signal.samples, size, hop)
+    reach = min(int(signal.bandwidth_hz / 2 / signal.sample_rate * size + 1), size // 2)
+    near = spectrum[size // 2 - reach : size // 2 + reach + 1].tolist()
     noise = signal.noise_density * signal.sample_rate
-    limit = max(noise * max(exceeded(len(frames), 1, EDGE_CHANCE), 1.6), noise + (spectrum.max() - noise) / DEPTH)
-    return frequencies[spectrum > limit]
+    limit = max(noise * max(kernels.exceeded(frames, 1, EDGE_CHANCE), 1.6), noise + (max(near) - noise) / DEPTH)
+    occupied = [place for place, level in enumerate(near, -reach) if level > limit]
+    return range(occupied[0], occupied[-1] + 1) if occupied else range(0)
 
 
 def is_dc_spike(signal: Measured, settings: DetectorSettings) -> bool:

@@ -1,15 +1,16 @@
 """Keep what is already known of the band from coming back as bursts."""
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from ..signal import CELL_HEADROOM, Footprint
 from .bands import Bands
-from .bursts import find_bursts
+from .bursts import Mask, find_bursts
 from .detection import Detection, fringes
 from .grouping import width
 from .settings import DetectorSettings
 from .spectrogram import CELL, Epoch
-from .statistics import neighbourhoods
 from .tracker import Tracker
 
 # A cell's channel and then its skirts: how far past its edges, as a share of its width, and at what share of its level.
@@ -22,20 +23,10 @@ LEAST_LEFT_ALONE = 0.03
 
 def new_bursts(epoch: Epoch, bands: Bands, tracker: Tracker, settings: DetectorSettings) -> list[Detection]:
     """Return the bursts that are not the doing of a carrier or of a proved cell."""
-    background = bands.background
-    expected = np.maximum(background.quiet, background.floor)
-    if bands.carriers:  # the nulls in a strong carrier's leakage move as it drifts
-        expected = np.maximum(expected, neighbourhoods(background.quiet, 5).max(0) / 2)
-    for cell in tracker.cells:
-        level = cell.density * settings.sample_rate * CELL_HEADROOM / 2
-        low_hz, high_hz = _seen_part(cell, bands, settings)
-        for reach, share in CELL_MASK:
-            margin_hz = reach * (high_hz - low_hz)
-            within = expected[settings.bins(low_hz - margin_hz, high_hz + margin_hz)]
-            np.maximum(within, level * share, out=within)
+    masks = [mask for cell in tracker.cells for mask in _masks(cell, bands, settings)]
     unproved = [carrier for carrier in bands.carriers if not tracker.is_cells_own(carrier)]
-    bursts = find_bursts(epoch, expected, unproved, background, settings)
-    if background.frames >= 2 * CELL:
+    bursts = find_bursts(epoch, bands, unproved, masks, settings)
+    if bands.background.frames >= 2 * CELL:
         return bursts
     # A recording this short has no quiet level apart from its mean, so its bursts have been sent as carriers.
     return [burst for burst in bursts if not any(map(burst.resembles, bands.carriers))]
@@ -54,17 +45,26 @@ def doubts(bursts: list[Detection], unfinished: list[Detection], bands: Bands) -
 
 def _is_gain_step(burst: Detection, bands: Bands) -> bool:
     """A step in gain lifts all of the band that the receiver's filter passes."""
-    floor = bands.background.floor
-    if width(burst.bins) <= WHOLE_BAND * len(floor) or burst.level >= LARGEST_GAIN_STEP * burst.noise:
+    if width(burst.bins) <= WHOLE_BAND * width(bands.everything.bins) or burst.level >= LARGEST_GAIN_STEP * burst.noise:
         return False
+    floor = bands.background.floor
     left_alone = np.count_nonzero(np.delete(floor, burst.bins) > burst.noise / 2)
     return bool(left_alone < LEAST_LEFT_ALONE * len(floor))
+
+
+def _masks(cell: Footprint, bands: Bands, settings: DetectorSettings) -> Iterator[Mask]:
+    level = cell.density * settings.sample_rate * CELL_HEADROOM / 2
+    low_hz, high_hz = _seen_part(cell, bands, settings)
+    for reach, share in CELL_MASK:
+        margin_hz = reach * (high_hz - low_hz)
+        yield settings.bins(low_hz - margin_hz, high_hz + margin_hz), level * share
 
 
 def _seen_part(cell: Footprint, bands: Bands, settings: DetectorSettings) -> tuple[float, float]:
     """Return the cell's band, cut back where a filter leaves only its middle, with room for others beside it."""
     if cell.high_hz - cell.low_hz < WHOLE_BAND * settings.sample_rate:  # or else there is no floor to go by
-        for band in (band.footprint(settings) for band in bands.activity):
-            if band.low_hz < (cell.low_hz + cell.high_hz) / 2 < band.high_hz:
-                return max(cell.low_hz, band.low_hz), min(cell.high_hz, band.high_hz)
+        for band in bands.activity:
+            low_hz, high_hz = settings.edge_hz(band.bins.start), settings.edge_hz(band.bins.stop)
+            if low_hz < (cell.low_hz + cell.high_hz) / 2 < high_hz:
+                return max(cell.low_hz, low_hz), min(cell.high_hz, high_hz)
     return cell.low_hz, cell.high_hz

@@ -1,42 +1,45 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "binding.h"
 
-#include <gnuradio/rfsei/anchors.h>
+#include <gnuradio/rfsei/bands.h>
 #include <gnuradio/rfsei/binner.h>
-#include <gnuradio/rfsei/burst_cutter.h>
-#include <gnuradio/rfsei/envelope.h>
+#include <gnuradio/rfsei/bursts.h>
 #include <gnuradio/rfsei/separation.h>
 
-namespace gr::rfsei
+namespace gr::rfsei::detector
 {
 namespace
 {
 
-using floats = py::array_t<float, py::array::c_style>;
+using powers = py::array_t<float, py::array::c_style>;
+
+binner::planes with_room(
+    const binner& self, powers& brief, powers& square, powers& narrow, size_t frame, size_t more)
+{
+    const size_t room = std::min({brief.size(), square.size(), narrow.size()}) / self.size() * 16;
+    require(frame <= room && more <= room - frame, "the planes are too small");
+    return {brief.mutable_data(), square.mutable_data(), narrow.mutable_data()};
+}
 
 const binding bind_binner([](py::module_& module) {
     py::class_<binner>(module, "Binner")
         .def(py::init<size_t, size_t>())
         .def_property_readonly("dc", &binner::dc)
-        .def("restart", &binner::restart)
         .def(
             "push",
             [](binner& self,
                const array<sample>& samples,
                py::array_t<sample, py::array::c_style>& copy,
-               floats& brief,
-               floats& square,
-               floats& narrow,
+               powers& brief,
+               powers& square,
+               powers& narrow,
                size_t frame) {
                 const size_t count = samples.size(), frames = self.frames_after(count);
-                const size_t cells = std::min({brief.size(), square.size(), narrow.size()});
-                const size_t room = cells / self.size() * 16;
-                require(frame <= room && frames <= room - frame, "the planes are too small");
+                const auto out = with_room(self, brief, square, narrow, frame, frames);
                 require(copy.size() == samples.size(), "the copy must be as long as the samples");
+                const void* bytes = samples.py::array::data();
                 sample* kept = copy.mutable_data();
-                const binner::planes out{
-                    brief.mutable_data(), square.mutable_data(), narrow.mutable_data()};
-                without_gil([&] { self.push(samples.data(), count, kept, out, frame); });
+                without_gil(count, [&] { self.push(bytes, count, kept, out, frame); });
                 return frames;
             },
             py::arg("samples"),
@@ -44,106 +47,130 @@ const binding bind_binner([](py::module_& module) {
             py::arg("brief").noconvert(),
             py::arg("square").noconvert(),
             py::arg("narrow").noconvert(),
+            py::arg("frame"))
+        .def(
+            "finish",
+            [](binner& self,
+               const array<sample>& samples,
+               powers& brief,
+               powers& square,
+               powers& narrow,
+               size_t frame) {
+                require(size_t(samples.size()) == self.size(), "the last frame must be whole");
+                self.finish(
+                    samples.data(), with_room(self, brief, square, narrow, frame, 1), frame);
+            },
+            py::arg("samples"),
+            py::arg("brief").noconvert(),
+            py::arg("square").noconvert(),
+            py::arg("narrow").noconvert(),
             py::arg("frame"));
 });
 
-plane as_plane(const floats& powers, const floats& scales)
+using planes = std::array<powers, 3>; // brief, square and narrow
+
+epoch as_epoch(const planes& given)
 {
-    require(powers.ndim() == 2 && scales.size() == powers.shape(1) && scales.size() > 0,
-            "there must be one scale per column of a matrix");
-    return {powers.data(), scales.data(), size_t(powers.shape(0)), size_t(powers.shape(1))};
+    require(given[0].ndim() == 2 && given[0].size(), "a plane must have rows and columns");
+    const size_t frames = given[0].shape(0), bins = given[0].shape(1) * cell_area;
+    require(bins >= 128 && !(bins & (bins - 1)), "the bins must be a power of two, from 128");
+    const auto checked = [&](const powers& cells, size_t tall) -> plane {
+        const size_t rows = (frames + tall - 1) / tall, columns = bins * tall / cell_area;
+        require(size_t(cells.size()) == rows * columns, "the planes must be of one epoch");
+        return {cells.data(), rows, columns, tall};
+    };
+    return {checked(given[0], 1), checked(given[1], square_side), checked(given[2], cell_area)};
 }
 
-// A plane's powers and scales, and the other arguments of anchor_grid::mark().
-using cell_test = std::tuple<floats, floats, uint16_t, float, uint16_t, uint16_t, float>;
+span within(const background& over, span bins, int least_width = 1)
+{
+    require(0 <= bins[0] && bins[0] <= bins[1] && width(bins) >= least_width &&
+                bins[1] <= int(over.floor.size()),
+            "the band lies outside the bins");
+    return bins;
+}
 
-const binding bind_anchors([](py::module_& module) {
-    module.def(
-        "pool",
-        [](const floats& powers, const floats& scales, float cap, uint16_t rows, uint16_t columns) {
-            const auto from = as_plane(powers, scales);
-            require(rows && columns, "a cell needs rows and columns");
-            array<float> out({(from.rows + rows - 1) / rows, from.columns / columns});
-            without_gil([&] { pool(from, cap, rows, columns, out.mutable_data()); });
-            return out;
-        });
-    py::class_<anchor_grid>(module, "AnchorGrid")
-        .def(py::init([](const floats& powers, const floats& scales, size_t bins, float most_gain) {
-                 return anchor_grid(as_plane(powers, scales), bins, most_gain);
-             }),
-             py::arg("powers").noconvert(),
-             py::arg("scales").noconvert(),
-             py::arg("bins"),
-             py::arg("most_gain"),
-             py::keep_alive<1, 2>(),
-             py::keep_alive<1, 3>())
-        .def("mark",
-             [](anchor_grid& self, const std::vector<cell_test>& tests) {
-                 std::vector<plane> planes;
-                 for (const auto& test : tests)
-                     planes.push_back(as_plane(std::get<0>(test), std::get<1>(test)));
-                 without_gil([&] {
-                     for (size_t i = 0; i < tests.size(); i++) {
-                         const auto& [powers, scales, frames, cap, rows, columns, limit] = tests[i];
-                         self.mark(planes[i], frames, cap, rows, columns, limit);
-                     }
-                 });
+template <levels background::* member> array<double> copied(const background& self)
+{
+    return array<double>((self.*member).size(), (self.*member).data());
+}
+
+const binding bind_background([](py::module_& module) {
+    py::class_<background>(module, "Background")
+        .def(py::init([](const planes& given, uint16_t row_frames, const background* last) {
+            const epoch cells = as_epoch(given);
+            return without_gil(given[0].size() / 4,
+                               [&] { return background(cells, row_frames, last); });
+        }))
+        .def_readonly("frames", &background::frames)
+        .def_readonly("padding", &background::padding)
+        .def_property_readonly("mean", copied<&background::mean>)
+        .def_property_readonly("quiet", copied<&background::quiet>)
+        .def_property_readonly("floor", copied<&background::floor>)
+        .def_property_readonly(
+            "quiet_level",
+            [](const background& self) { return average(self.quiet, whole(self.quiet)); })
+        .def("level_and_noise",
+             [](const background& self, span bins) {
+                 const double noise = average(self.floor, within(self, bins));
+                 return std::pair(std::max(average(self.mean, bins) - noise, 0.0), noise);
              })
-        .def("boxes", &anchor_grid::boxes);
+        .def("stands_out", [](const background& self, span bins) {
+            return stands_out(self.mean, within(self, bins));
+        });
 });
 
-const char* flags(const array<bool>& anchors)
+template <bool (bands::*test)(span) const> bool asked(const bands& self, span bins)
 {
-    return reinterpret_cast<const char*>(anchors.data());
+    return (self.*test)(within(self.over(), bins));
 }
 
-const binding bind_separation([](py::module_& module) {
-    module.attr("DEPTH") = depth;
-    module.attr("GAP_SHARE") = gap_share;
-    module.def("exceeded", exceeded);
-    module.def("cluster", [](const array<bool>& anchors, int least_gap, double share) {
-        return cluster(flags(anchors), anchors.size(), least_gap, share);
-    });
-    module.def("separate", [](const array<double>& excess, const array<bool>& anchors) {
-        require(excess.size() == anchors.size(), "there must be one flag per level");
-        return separate(excess.data(), flags(anchors), anchors.size());
-    });
-    module.def("stands_out", [](const array<double>& levels, span part) {
-        return stands_out(levels.data(), levels.size(), part);
-    });
-    module.def("cut_bursts",
-               [](const floats& powers,
-                  const floats& scales,
-                  const std::vector<box>& boxes,
-                  float loudest,
-                  double burst_deviations,
-                  double edge_deviations,
-                  double margin,
-                  double pooling_cap) {
-                   const burst_cutter cutter{as_plane(powers, scales),
-                                             loudest,
-                                             burst_deviations,
-                                             edge_deviations,
-                                             margin,
-                                             pooling_cap};
-                   std::vector<box> bursts;
-                   for (const box& bounds : boxes)
-                       for (const box& burst : cutter.cut(bounds))
-                           bursts.push_back(burst);
+const binding bind_bands([](py::module_& module) {
+    py::class_<bands>(module, "Bands")
+        .def(py::init<const background&, double>(), py::keep_alive<1, 2>())
+        .def_property_readonly("steady", &bands::steady)
+        .def_property_readonly("loud", &bands::loud)
+        .def_property_readonly("active", &bands::active)
+        .def("is_steady", asked<&bands::is_steady>)
+        .def("is_active", asked<&bands::is_active>)
+        .def("is_swinging", asked<&bands::is_swinging>);
+});
+
+const binding bind_bursts([](py::module_& module) {
+    module.def("find_bursts",
+               [](const planes& given,
+                  const background& over,
+                  bool has_carriers,
+                  const std::vector<span>& crested,
+                  const std::vector<std::pair<span, double>>& masked,
+                  size_t row_frames,
+                  double chance) {
+                   const epoch cells = as_epoch(given);
+                   for (const span bins : crested)
+                       within(over, bins);
+                   for (const auto& mask : masked)
+                       within(over, mask.first, 0);
+                   const known_signals known{has_carriers, crested, masked};
+                   std::vector<std::tuple<span, span, double, double>> bursts;
+                   without_gil(given[0].size() / 4, [&] {
+                       for (const burst& one : find_bursts(cells, over, known, row_frames, chance))
+                           bursts.emplace_back(one.frames, one.bins, one.level, one.noise);
+                   });
                    return bursts;
                });
 });
 
-const binding bind_envelope([](py::module_& module) {
-    module.def("time_on",
-               [](const array<sample>& samples, size_t step, double limit, double depth) {
-                   const size_t count = samples.size();
-                   const time_on on = without_gil(count / 4, [&] {
-                       return find_time_on(samples.data(), count, step, limit, depth);
-                   });
-                   return py::make_tuple(on.first, on.last, on.count, on.power);
-               });
+const binding bind_grouping([](py::module_& module) {
+    module.attr("DEPTH") = depth;
+    module.attr("GAP_SHARE") = gap_share;
+    module.def("exceeded", [](double frames, double bins, double chance) {
+        return rarity(chance).limit(frames, bins);
+    });
+    module.def("cluster", [](const array<bool>& anchors, int least_gap, double share) {
+        const char* flags = reinterpret_cast<const char*>(anchors.data());
+        return cluster(flags, anchors.size(), least_gap, share);
+    });
 });
 
 } // namespace
-} // namespace gr::rfsei
+} // namespace gr::rfsei::detector
