@@ -3,14 +3,15 @@
 import warnings
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PatchCollection
 from matplotlib.figure import Figure
+from matplotlib.image import AxesImage
 from matplotlib.patches import Patch, Rectangle
 
-from ..arrays import Floats
 from ..errors import RfseiError
 from ..files import atomic_path, check_writable
 from ..record import UNKNOWN, Record
@@ -19,13 +20,14 @@ from .bearings import draw_bearings
 from .colours import PALETTE as PALETTE
 from .colours import UNKNOWN_COLOUR as UNKNOWN_COLOUR
 from .colours import label_colours
+from .spectrogram import spectrogram
 from .text import bearing, name_of, printable
 
-COLUMNS = 1200
-FRAMES_PER_COLUMN = 16  # spread over a column's time, so that a long recording takes no longer to draw
+PANEL_INCHES = (14, 7)
 MOST_PANELS = 12
 MOST_CAPTIONS = 60
 LEGEND_COLUMNS = 8  # and half as many beside a dial
+_QUICKLY: dict[str, dict[str, Any]] = {".png": {"pil_kwargs": {"compress_level": 2}}}  # noise hardly packs
 
 
 def check_plottable(path: Path, panels: int, overwrite: bool) -> None:
@@ -37,33 +39,34 @@ def check_plottable(path: Path, panels: int, overwrite: bool) -> None:
 
 
 def plot(path: Path, scans: Sequence[tuple[Recording, Sequence[Record]]], overwrite: bool = False) -> None:
-    figure = Figure((14, 7 * len(scans)), dpi=110, layout="constrained")
+    figure = Figure((PANEL_INCHES[0], PANEL_INCHES[1] * len(scans)), dpi=110)
     colours = label_colours(record.label for _, records in scans for record in records)
-    panels = figure.add_gridspec(len(scans), 3)
-    for row, (recording, records) in enumerate(scans):
+    # The places are fixed, because a layout engine would draw everything twice.
+    for panel, (recording, records) in zip(figure.subfigures(len(scans), squeeze=False).flat, scans, strict=True):
         has_dial = any(record.azimuth_fit is not None for record in records)
-        axes = figure.add_subplot(panels[row, : 3 - has_dial])
-        _draw(axes, recording, records, colours)
+        right = 0.62 if has_dial else 0.92
+        axes = panel.add_axes((0.062, 0.075, right - 0.062, 0.84))
+        image = _draw(axes, recording, records, colours)
+        panel.colorbar(image, panel.add_axes((right + 0.01, 0.075, 0.015, 0.84)), label="dBFS per bin")
         _legend(axes, records, colours, LEGEND_COLUMNS // (1 + has_dial))
         if has_dial:
-            draw_bearings(figure.add_subplot(panels[row, 2], projection="polar"), records, colours)
+            draw_bearings(panel.add_axes((0.73, 0.15, 0.225, 0.65), projection="polar"), records, colours)
     with atomic_path(path, overwrite=overwrite) as draft, warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")  # a class's name may be in any script
-        figure.savefig(draft)
+        figure.savefig(draft, **_QUICKLY.get(path.suffix.lower(), {}))
 
 
-def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: dict[str, str]) -> None:
+def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: dict[str, str]) -> AxesImage:
     rate = recording.sample_rate
     duration_s = max(recording.sample_count, 1) / rate
     time_unit, per_s = ("s", 1.0) if duration_s >= 1 else ("ms", 1e3)
     band_unit, per_hz = ("MHz", 1e-6) if rate >= 1e6 else ("kHz", 1e-3)
     extent = (0, duration_s * per_s, -rate / 2 * per_hz, rate / 2 * per_hz)
-    levels = _spectrogram(recording)
-    top = float(np.quantile(levels, 0.999))
-    bottom = max(float(np.quantile(levels, 0.1)), top - 80)
-    image = axes.imshow(levels.T, "gray", aspect="auto", origin="lower", extent=extent)
+    levels = spectrogram(recording)
+    quiet, top = np.quantile(levels, (0.1, 0.999)).tolist()
+    bottom = max(quiet, top - 80)
+    image = axes.imshow(levels.T, "gray", aspect="auto", origin="lower", extent=extent, interpolation_stage="data")
     image.set_clim(bottom, max(top + 5, bottom + 20))
-    axes.figure.colorbar(image, label="dBFS per bin", pad=0.01)
 
     places = [
         Rectangle(
@@ -81,7 +84,8 @@ def _draw(axes: Axes, recording: Recording, records: Sequence[Record], colours: 
     tuned_hz = tunings.pop() if len(tunings) == 1 else None
     origin = "the tuned frequency" if tuned_hz is None else f"{tuned_hz / 1e6:.9g} MHz"
     axes.set(xlabel=f"Time ({time_unit})", ylabel=f"Offset from {origin} ({band_unit})")
-    axes.set_title(printable(Path(recording.path).name), loc="left", parse_math=False)
+    axes.set_title(printable(Path(recording.path).name), loc="left", y=1, parse_math=False)
+    return image
 
 
 def _legend(axes: Axes, records: Sequence[Record], colours: dict[str, str], columns: int) -> None:
@@ -106,7 +110,7 @@ def _caption(axes: Axes, records: Sequence[Record], places: Sequence[Rectangle],
             backing = {"facecolor": "black", "alpha": 0.7, "pad": 1.5, "linewidth": 0}
             text = f"{name_of(record.label)}{_cell_ids(record, records)} {bearing(record)}".rstrip()
             caption = axes.text(x + 0.002, y + 0.004, text, transform=axes.transAxes, parse_math=False)
-            caption.set(color=colours[record.label], size=8, bbox=backing, va="bottom", in_layout=False)
+            caption.set(color=colours[record.label], size=8, bbox=backing, va="bottom")
 
 
 def _cell_ids(record: Record, records: Sequence[Record]) -> str:
@@ -115,20 +119,3 @@ def _cell_ids(record: Record, records: Sequence[Record]) -> str:
     alike = (other for other in records if (other.label, bearing(other)) == (record.label, bearing(record)))
     here = [other for other in alike if abs(other.offset_hz - record.offset_hz) < other.bandwidth_hz / 2]
     return " PCI " + ", ".join(dict.fromkeys(str(other.evidence["pci"]) for other in here))
-
-
-def _spectrogram(recording: Recording) -> Floats:
-    count = recording.sample_count
-    size = int(np.clip(1 << (count.bit_length() // 2), 32, 1024))
-    total = min(COLUMNS * FRAMES_PER_COLUMN, 1 + 2 * count // size)
-    each = -(-total // COLUMNS)  # the same in every column, or the time axis would be uneven
-    starts = np.linspace(0, max(count - size, 0), -(-total // each) * each).astype(int)
-    window = np.hanning(size) / np.hanning(size).sum()
-    columns = []
-    for group in starts.reshape(-1, each):
-        frames = np.zeros((len(group), recording.channels, size), complex)
-        for frame, start in zip(frames, group, strict=True):
-            samples = recording.read(start, size)
-            frame[:, : len(samples)] = samples.T
-        columns.append(np.mean(np.abs(np.fft.fft(frames * window)) ** 2, (0, 1)))
-    return 10 * np.log10(np.fft.fftshift(columns, 1) + 1e-40)
