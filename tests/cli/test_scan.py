@@ -167,7 +167,7 @@ def test_times_as_people_type_them(text):
 def test_a_name_cannot_command_the_terminal(rfsei, tmp_path, exists):
     path = tmp_path / "a\x1b[2Jb.cu8"
     if exists:
-        path.write_bytes(bytes(range(100, 150)))
+        path.write_bytes(b"\x80" * 3)
     outcome = rfsei("scan", path, "--rate", "1M")
     assert "\x1b" not in outcome.out + outcome.err
     assert "a\\x1b[2Jb.cu8" in "".join((outcome.out + outcome.err).split())

@@ -1,6 +1,5 @@
 """Run scans, and deliver their records as a table, JSON lines, annotations and a picture."""
 
-import shutil
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -11,12 +10,11 @@ from typing import TYPE_CHECKING
 from ..record import Record
 from ..recordings import Recording, annotate, check_annotatable
 from ..scan import Scan
+from .messages import say, warn
+from .progress import progress_bar
 
 if TYPE_CHECKING:
     from .spreading import FinishedScan
-
-NARROWEST = 100  # in a narrower terminal, lines wrap, so that no number is cut
-UNLIMITED_WIDTH = 200  # for a table that goes to a file or a pipe
 
 
 @dataclass(frozen=True)
@@ -42,21 +40,23 @@ class Outputs:
         for recording in self.recordings:
             scan = start(recording)
             kept = self._print(recording, scan)
-            for warning in scan.warnings():
-                print(f"rfsei: warning: {warning}", file=sys.stderr)
+            warn(*scan.warnings())
             if self.annotate:
-                print(f"Annotated {annotate(recording, kept)}", file=sys.stderr)
+                say(f"Annotated {annotate(recording, kept)}")
             scans.append((recording, kept if self.plot else []))
         if self.plot:
             from ..display.plot import plot
 
             plot(self.plot, scans, self.overwrite)
-            print(f"Drew {self.plot}", file=sys.stderr)
+            say(f"Drew {self.plot}")
 
     def _print(self, recording: Recording, scan: "Scan | FinishedScan") -> list[Record]:
         """Print the records as they come, and return them if another output needs them."""
         kept = []
-        with _json_lines() if self.as_json else _table(recording) as show, _progress(recording) as advance:
+        with (
+            _json_lines() if self.as_json else _table(recording) as show,
+            progress_bar(Path(recording.path).name, recording.sample_count) as advance,
+        ):
 
             def after_chunk(count: int) -> None:
                 sys.stdout.flush()
@@ -77,26 +77,8 @@ def _json_lines() -> Iterator[Callable[[Record], object]]:
 
 @contextmanager
 def _table(recording: Recording) -> Iterator[Callable[[Record], None]]:
-    from rich.console import Console
-
-    from ..display.table import RecordTable
+    from ..display.table import RecordTable, console
 
     table = RecordTable(recording.path, recording.sample_rate)
     yield table.add
-    width = max(shutil.get_terminal_size().columns, NARROWEST) if sys.stdout.isatty() else UNLIMITED_WIDTH
-    Console(width=width).print(table)
-
-
-@contextmanager
-def _progress(recording: Recording) -> Iterator[Callable[[int], None]]:
-    if not sys.stderr.isatty():
-        yield lambda count: None
-        return
-    from rich.console import Console
-    from rich.markup import escape
-    from rich.progress import Progress
-
-    console = Console(stderr=True, soft_wrap=True)
-    with Progress(console=console, transient=True, redirect_stdout=sys.stdout.isatty()) as progress:
-        task = progress.add_task(escape(Path(recording.path).name), total=recording.sample_count)
-        yield lambda count: progress.advance(task, count)
+    console().print(table)
