@@ -65,6 +65,10 @@ def main() -> None:
         sys.exit("rfsei: " + "\n".join(map(printable, str(error).split("\n"))))
     except ModuleNotFoundError as error:
         sys.exit(f"rfsei: {missing_extra(error)}")
+    except MemoryError:
+        sys.exit(
+            "rfsei: out of memory. Allow it more, or check the rate and the channels, which set what a scan needs."
+        )
     except OSError as error:  # files have their own messages, so this is standard output
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
         sys.exit(f"rfsei: cannot write the results: {error.strerror or error}")

@@ -17,8 +17,6 @@ from ..files import atomic_path, check_writable
 from ..record import UNKNOWN, Record
 from ..recordings import Recording
 from .bearings import draw_bearings
-from .colours import PALETTE as PALETTE
-from .colours import UNKNOWN_COLOUR as UNKNOWN_COLOUR
 from .colours import label_colours
 from .spectrogram import spectrogram
 from .text import bearing, name_of, printable

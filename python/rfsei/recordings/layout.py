@@ -48,6 +48,12 @@ class Layout:
             frames = frames.view(f"V{self.format.sample_bytes}")[channel :: self.channels].copy()
         return self.format.decode(frames)
 
+    def position(self, start: int, count: int) -> int | None:
+        """Return where these frames begin among the bytes, unless a header lies between them."""
+        run = bisect_right(self._run_starts, start)
+        is_split = run < len(self._run_starts) and self._run_starts[run] < start + count
+        return None if is_split else start * self._frame_bytes + self._skipped[run - 1]
+
     def frames(self, start: int, stop: int) -> Bytes:
         parts = []
         while start < stop:
