@@ -97,9 +97,8 @@ class FrameInput(StreamInput, _OptionalFrames):
         if not np.isfinite(samples.view(np.float32)).all():
             samples = without_corrupt(samples)
         rate, tuned_hz = float(self._burst.get("rx_rate", self.sample_rate)), self._burst.get("rx_freq")
-        record = self._record(samples, rate, tuned_hz)
-        if (burst := self.channel.cut(samples, rate, tuned_hz, None)) is not None:
-            record = self._from_frames(record, burst, bool(self._burst.get("from_start")))
+        burst, from_start = self.channel.retune(samples, rate, tuned_hz), bool(self._burst.get("from_start"))
+        record = self._from_frames(self._record(samples, rate, tuned_hz), burst, from_start)
         self.message_port_pub(RECORDS, record_to_pdu(record, rate))
         self._burst |= {"sample_start": record.sample_start + len(samples), "from_start": False}
         self._number += 1

@@ -18,7 +18,7 @@ _signal_fields = field_picker(Signal)
 
 
 def signal_to_pdu(signal: Signal) -> Pdu:
-    ours = {name: value for name, value in vars(signal).items() if name not in ("samples", "start_time")}
+    ours = {name: value for name, value in vars(signal).items() if name not in ("samples", "unfiltered", "start_time")}
     peers = {
         "burst_id": np.uint64(signal.signal_id),
         "start_offset": np.uint64(signal.excerpt_start),
