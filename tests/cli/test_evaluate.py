@@ -92,6 +92,9 @@ def test_mistakes_are_named(rfsei, fleet, tmp_path):
     folder, recordings, _ = fleet
     out = ("--out", tmp_path / "t.csv")
     assert "give their model with --model" in rfsei("evaluate", recordings[0], *out).err
-    assert "not a usable model" in rfsei("evaluate", folder / "export", "--model", recordings[0], *out).err
+    assert (
+        "not a usable emitter or standards model"
+        in rfsei("evaluate", folder / "export", "--model", recordings[0], *out).err
+    )
     assert "--snr is '0:10:0'" in rfsei("evaluate", folder / "export", "--snr", "0:10:0", *out).err
     assert not any(tmp_path.iterdir())

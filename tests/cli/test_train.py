@@ -5,12 +5,12 @@ from typer.testing import CliRunner
 
 from gnuradio.rfsei import classify
 from gnuradio.rfsei.classify.cnn import StandardsCnn
-from gnuradio.rfsei.cli import app, main, train_standards
+from gnuradio.rfsei.cli import application, main, train_standards
 from gnuradio.rfsei.errors import RfseiError
 
 
 def run(*arguments):
-    return CliRunner().invoke(app, ["train", "standards", *map(str, arguments)], catch_exceptions=False)
+    return CliRunner().invoke(application(), ["train", "standards", *map(str, arguments)], catch_exceptions=False)
 
 
 @pytest.mark.parametrize("arch", ["default", "paper"])
@@ -42,7 +42,7 @@ def test_a_missing_package_is_named(tmp_path, monkeypatch):
     monkeypatch.delitem(sys.modules, "gnuradio.rfsei.classify.training", raising=False)
     monkeypatch.setitem(sys.modules, "torch", None)
     monkeypatch.setattr(sys, "argv", ["rfsei", "train", "standards", "--out", str(tmp_path / "model.onnx")])
-    with pytest.raises(SystemExit, match=r'package torch.*pip install "\.\[train\]"'):
+    with pytest.raises(SystemExit, match=r"package torch.*`train` extra"):
         main()
 
 

@@ -6,7 +6,7 @@ from sites import TUNED_HZ, annotate_as, write_site
 from typer.testing import CliRunner
 
 from gnuradio.rfsei.classify.cnn import StandardsCnn
-from gnuradio.rfsei.cli import app, train_standards
+from gnuradio.rfsei.cli import application, train_standards
 
 # Markup to Rich, mathematics and a hidden entry to Matplotlib, and longer than SigMF advises.
 SWEEP, LINK = "_sweep $\\frac$ [/b] of the east mast", "链路 [bold]"
@@ -19,7 +19,7 @@ def model(tmp_path_factory):
     for number, centre_hz in enumerate((TUNED_HZ, 0.0, None)):
         write_site(rng, folder / f"day{number}", KINDS, 12, centre_hz)
     arguments = ["train", "standards", str(folder), "--out", str(folder / "site.onnx"), "--epochs", "40"]
-    assert CliRunner().invoke(app, arguments, catch_exceptions=False).exit_code == 0
+    assert CliRunner().invoke(application(), arguments, catch_exceptions=False).exit_code == 0
     return folder / "site.onnx"
 
 

@@ -12,7 +12,7 @@ from browser import offline_page
 from survey_logs import RATE, lte, record, when, write_lines, write_survey
 from typer.testing import CliRunner
 
-from gnuradio.rfsei.cli import app
+from gnuradio.rfsei.cli import application
 from gnuradio.rfsei.cli.survey import frequency_range
 from gnuradio.rfsei.errors import RfseiError
 from gnuradio.rfsei.recordings import open_recording, write_recording
@@ -188,16 +188,16 @@ def test_users_text_stays_text(tmp_path, report):
 
 def test_the_command_replaces_a_report_only_if_forced(tmp_path):
     command = ["report", str(STORED), "--out", str(tmp_path)]
-    assert "LTE downlink, 2 cells" in CliRunner().invoke(app, command).stdout
-    assert "--force" in str(CliRunner().invoke(app, command).exception)
-    assert CliRunner().invoke(app, [*command, "--force"]).exit_code == 0
+    assert "LTE downlink, 2 cells" in CliRunner().invoke(application(), command).stdout
+    assert "--force" in str(CliRunner().invoke(application(), command).exception)
+    assert CliRunner().invoke(application(), [*command, "--force"]).exit_code == 0
 
 
 @pytest.mark.parametrize(
     "arguments", [["700:960M"], ["960M:700M"], ["700M"], ["700:960"], ["1G:2G", "--dwell", "long"]]
 )
 def test_a_mistyped_survey_is_refused(arguments):
-    result = CliRunner().invoke(app, ["survey", *arguments, "--radio", "simulated"])
+    result = CliRunner().invoke(application(), ["survey", *arguments, "--radio", "simulated"])
     assert (result.exit_code, "such as" in result.output) == (2, True)
 
 

@@ -147,3 +147,9 @@ def test_another_file_is_left_alone(tmp_path, content, message):
     with pytest.raises(RfseiError, match=message):
         list(survey(tmp_path / "log").dwells())
     assert (tmp_path / "log").read_bytes() == content
+
+
+@pytest.mark.parametrize("setting", [{"frequency_hz": 9e9}, {"gain_db": 99}, {"antenna": "RX9"}, {"sample_rate": 1e8}])
+def test_the_simulated_radio_refuses_what_it_does_not_have(setting):
+    with pytest.raises(RadioError, match="Simulated radio"):
+        SimulatedRadio(RadioSettings("simulated", **setting), ())

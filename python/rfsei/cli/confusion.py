@@ -1,11 +1,13 @@
 """rfsei confusion"""
 
-import sys
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
+
+from .messages import say
+from .options import Force
 
 
 class FigureFormat(StrEnum):
@@ -27,7 +29,7 @@ def confusion(
     step: Annotated[float | None, typer.Option(metavar="SIZE", help="Round the variable to multiples of this.")] = None,
     figures: Annotated[FigureFormat, typer.Option(help="The format of the figures for print.")] = FigureFormat.PDF,
     title: Annotated[str | None, typer.Option(metavar="TEXT", help="The page's title.")] = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace a report that is in the folder.")] = False,
+    force: Force = False,
 ) -> None:
     """Show where a classifier goes wrong across a variable.
 
@@ -50,7 +52,7 @@ def confusion(
         print(summary_lines(analyses), end="")
     else:
         print(*overview(analyses, agreement(analyses)) if len(analyses) > 1 else findings(analyses[0]), sep="\n")
-    print(f"Wrote {page}", file=sys.stderr)
+    say(f"Wrote {page}")
 
 
 def _conditions(clauses: list[str]) -> dict[str, list[str]]:

@@ -1,6 +1,5 @@
 """rfsei evaluate"""
 
-import sys
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from pathlib import Path
@@ -9,8 +8,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..errors import RfseiError, SettingError, require_choice, require_range
+from ..files import check_writable
 from ..studies.trial import MOST_SNRS, Trial
-from .emitter_options import FileChannel, Names, check_model_writable, opened_data, split_note, warn
+from .emitter_options import Names, opened_data, split_note
+from .messages import say, warn
+from .options import FileChannel, Force
 from .progress import share_bar
 
 if TYPE_CHECKING:
@@ -23,23 +25,30 @@ def evaluate(
     data: Annotated[list[Path], typer.Argument(metavar="DATA...", help="An export, or SigMF with core:label.")],
     out: Annotated[Path, typer.Option(metavar="TABLE.csv", help="The predictions to write.")],
     model: Annotated[
-        Path | None, typer.Option(metavar="MODEL.onnx", help="Of emitters or standards.  [default: the shipped CNN]")
+        Path | None,
+        typer.Option(metavar="MODEL.onnx", help="A model of emitters or of standards.  [default: the shipped CNN]"),
     ] = None,
-    snr: Annotated[str, typer.Option(metavar="LOW:HIGH:STEP|A,B,...", help="Of the added noise, in dB.")] = "-10:40:5",
+    snr: Annotated[
+        str, typer.Option(metavar="LOW:HIGH:STEP|A,B,...", help="The SNRs that added noise gives, in dB.")
+    ] = "-10:40:5",
     frames: Annotated[str, typer.Option(metavar="A,B,...", help="How many frames to aggregate.")] = "4,16,64,244",
-    bursts: Annotated[int | None, typer.Option(metavar="N", min=1, help="Test no more of each class.")] = None,
-    split: Annotated[str, typer.Option(metavar="NAME", help="Of an export: test, validation, train or all.")] = "test",
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Sets the noise.")] = 0,
+    bursts: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most bursts of each class to test.")
+    ] = None,
+    split: Annotated[
+        str, typer.Option(metavar="NAME", help="Which part of an export: test, validation, train or all.")
+    ] = "test",
+    seed: Annotated[int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets the noise.")] = 0,
     names: Names = None,
     channel: FileChannel = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the table if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Test a model over SNR, and write the table that `rfsei confusion` reads.
 
     Recordings are tested whole, so they must not be those that the model was trained on.
     """
     trial = Trial(snr_db=_snrs(snr), frames=_frames(frames), bursts=bursts, seed=seed)
-    check_model_writable(out, force)
+    check_writable(out, overwrite=force)
     from ..studies.predictions import AccuracyTable, write_predictions
 
     accuracy = AccuracyTable()
@@ -50,7 +59,7 @@ def evaluate(
             parts = _standards(model, data, channel, trial, show)
         write_predictions(out, map(accuracy.add, parts), overwrite=force)
     print(accuracy)
-    print(f"Wrote {out}. See where the errors go with `rfsei confusion`.", file=sys.stderr)
+    say(f"Wrote {out}. See where the errors go with `rfsei confusion`.")
 
 
 def _snrs(text: str) -> tuple[float, ...]:
@@ -73,15 +82,12 @@ def _frames(text: str) -> tuple[int, ...]:
 
 
 def _is_emitter_model(path: Path) -> bool:
-    from ..classify.inference import open_session
+    from ..classify.inference import open_session, refusing_bad_model
     from ..classify.metadata import read_field
     from ..emitters.card import KIND
 
-    try:
+    with refusing_bad_model(path, "emitter or standards", "rfsei train"):
         return read_field(open_session(path.read_bytes()).get_modelmeta().custom_metadata_map, "kind") == KIND
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or error
-        raise RfseiError(f"{path}: is not a usable model: {cause}. Make one with `rfsei train`.") from error
 
 
 def _emitters(
@@ -110,8 +116,8 @@ def _emitters(
             note = split_note(dataset.export.held_out_by) if split == "test" else f"of the {split} split"
         test = testable(model, dataset, trial)
         if strangers := sorted({*dataset.emitters} - {*model.classes}):
-            warn([f"{len(strangers)} emitter(s) that the model does not know are left out, such as {strangers[0]!r}"])
-        print(f"Testing on {len(test)} bursts, {note}.", file=sys.stderr)
+            warn(f"{len(strangers)} emitter(s) that the model does not know are left out, such as {strangers[0]!r}")
+        say(f"Testing on {len(test)} bursts, {note}.")
         yield from emitter_predictions(model, test, trial, show)
 
 
@@ -135,6 +141,6 @@ def _standards(
         )
     if others := sorted({*labelled.counts()} - known):
         listed = ", ".join(map(repr, others[:20]))
-        warn([f"these labels are none of the model's classes, and count as {UNKNOWN}: {listed}"])
+        warn(f"these labels are none of the model's classes, and count as {UNKNOWN}: {listed}")
     yield from standards_predictions(cnn, labelled, trial, show)
-    warn(labelled.notes())
+    warn(*labelled.notes())

@@ -5,20 +5,22 @@ from typing import Annotated
 
 import typer
 
+from .options import Force
 from .progress import progress_bar
-from .simulation_options import Force
 
 
 def simulate_fleet(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to, which is made if need be.")],
-    radios: Annotated[int, typer.Option(help="Radios in the fleet.")] = 64,
-    receivers: Annotated[int, typer.Option(help="Receivers, each with its own recordings.")] = 4,
-    bursts: Annotated[int, typer.Option(help="Bursts of each radio at each receiver.")] = 20,
-    frames: Annotated[int, typer.Option(help="A burst's length, in frames of 128 samples.")] = 244,
-    gap: Annotated[int, typer.Option(help="Samples of noise before each burst.")] = 2048,
-    modulations: Annotated[str, typer.Option(metavar="A,B,...", help="Drawn from.")] = "ook,msk,2fsk,4fsk,gfsk",
-    seed: Annotated[int, typer.Option(min=0, help="Draws other radios and receivers.")] = 0,
-    day: Annotated[int, typer.Option(min=0, help="Draws other bursts from the same hardware.")] = 0,
+    radios: Annotated[int, typer.Option(metavar="N", help="Radios in the fleet.")] = 64,
+    receivers: Annotated[int, typer.Option(metavar="N", help="Receivers, each with its own recordings.")] = 4,
+    bursts: Annotated[int, typer.Option(metavar="N", help="Bursts of each radio at each receiver.")] = 20,
+    frames: Annotated[int, typer.Option(metavar="N", help="A burst's length, in frames of 128 samples.")] = 244,
+    gap: Annotated[int, typer.Option(metavar="N", help="Samples of noise before each burst.")] = 2048,
+    modulations: Annotated[
+        str, typer.Option(metavar="A,B,...", help="What each burst may use.")
+    ] = "ook,msk,2fsk,4fsk,gfsk",
+    seed: Annotated[int, typer.Option(metavar="N", min=0, help="Draws other radios and receivers.")] = 0,
+    day: Annotated[int, typer.Option(metavar="N", min=0, help="Draws other bursts from the same hardware.")] = 0,
     force: Force = False,
 ) -> None:
     """Write recordings of nearly identical sub-GHz radios, with each burst labelled by its radio."""

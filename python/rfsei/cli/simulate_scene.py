@@ -1,6 +1,5 @@
 """rfsei simulate scene"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -8,19 +7,20 @@ import typer
 
 from ..errors import SettingError
 from ..standards import PACKAGES
-from .options import hertz
-from .simulation_options import Classes, Force, Seed, Snr, class_list, snr_range
+from .messages import warn
+from .options import Force, hertz, seconds
+from .simulation_options import Classes, Seed, Snr, class_list, snr_range
 
 BAND_RATE, SHARED_RATE = 61.44e6, 25e6
 SHARING = ("lte_dl", "wifi", "ble")
 
 
 def simulate_scene(
-    out: Annotated[Path, typer.Option(metavar="FILE", help="The SigMF pair to write, with or without a suffix.")],
+    out: Annotated[Path, typer.Option(metavar="NAME", help="The SigMF pair to write, with or without a suffix.")],
     rate: Annotated[
         float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate.  [default: 61.44M; 25M with --array]")
     ] = None,
-    duration: Annotated[float, typer.Option(metavar="SECONDS", help="The recording's length.")] = 0.04,
+    duration: Annotated[float, typer.Option(parser=seconds, metavar="TIME", help="The length, such as 40ms.")] = 0.04,
     snr: Snr = "20",
     classes: Classes = None,
     array: Annotated[
@@ -38,13 +38,13 @@ def simulate_scene(
 ) -> None:
     """Write one busy band, with signals side by side in white noise.
 
-    By default the classes are the seven standards, and fm and ofdm as unknown. With --array they are lte_dl, wifi
+    By default the classes are all the standards, and fm and ofdm as unknown. With --array they are lte_dl, wifi
     and ble, on one frequency and from different directions.
     """
+    from ..recordings.writing import check_pair_writable
     from ..sensing.array.geometry import Geometry
     from ..simulate import scene as scenes
     from ..simulate.array_scene import Site, array_scene
-    from ..simulate.truth import check_pair_writable
 
     is_shared = array is not None and not apart
     names, snrs_db = class_list(classes, SHARING if is_shared else (*PACKAGES, "fm", "ofdm")), snr_range(snr)
@@ -59,7 +59,7 @@ def simulate_scene(
         band = scenes.scene(names, rate, duration, snrs_db, seed)
     sent = {truth.kind for truth in band.truths}
     if missing := [name for name in names if name not in sent]:
-        print(f"rfsei: warning: no room for {', '.join(missing)}. Give a higher --rate.", file=sys.stderr)
+        warn(f"no room for {', '.join(missing)}. Give a higher --rate.")
     path = band.write(out, f"Simulated by rfsei simulate scene: {','.join(names)}, SNR {snr} dB, seed {seed}", force)
     print(f"Wrote {len(band.truths)} simulated signals to {path}")
 

@@ -5,16 +5,18 @@ from typing import Annotated
 
 import typer
 
-from ..files import writing_errors
+from ..files import make_folder
 from ..standards import PACKAGES
-from .simulation_options import Classes, Force, Seed, Snr, class_list, snr_range
+from .options import Force
+from .progress import progress_bar
+from .simulation_options import Classes, Seed, Snr, class_list, snr_range
 
 MOST_RECORDINGS = 10_000  # per class; their numbers have four digits
 
 
 def simulate_standards(
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write to, which is made if need be.")],
-    count: Annotated[int, typer.Option(min=1, max=MOST_RECORDINGS, help="Recordings per class.")] = 10,
+    count: Annotated[int, typer.Option(metavar="N", min=1, max=MOST_RECORDINGS, help="Recordings per class.")] = 10,
     snr: Snr = "10:30",
     classes: Classes = None,
     seed: Seed = 0,
@@ -22,25 +24,20 @@ def simulate_standards(
 ) -> None:
     """Write recordings of one transmitter each, through random channels and faulty receivers.
 
-    By default the classes are the seven standards, and am, fm, single_carrier, ofdm and sc_fdma as unknown.
+    By default the classes are all the standards, and am, fm, single_carrier, ofdm and sc_fdma as unknown.
     """
-    from rich.console import Console
-    from rich.progress import track
-
+    from ..recordings.writing import check_pair_writable
     from ..simulate.classes import PAPER_UNKNOWNS
     from ..simulate.singles import single
-    from ..simulate.truth import check_pair_writable
 
     names, snrs_db = class_list(classes, (*PACKAGES, *PAPER_UNKNOWNS)), snr_range(snr)
-    with writing_errors(out):
-        out.mkdir(parents=True, exist_ok=True)
+    make_folder(out)
     jobs = [(name, number, out / f"{name}_{number:04}") for name in names for number in range(count)]
     for *_, path in jobs:
         check_pair_writable(path, force)
-    console = Console(stderr=True)
-    for name, number, path in track(
-        jobs, "Simulating", console=console, transient=True, disable=not console.is_terminal
-    ):
-        description = f"Simulated by rfsei simulate standards: {name} number {number}, SNR {snr} dB, seed {seed}"
-        single(name, number, seed, snrs_db).write(path, description, force)
+    with progress_bar("Simulating", len(jobs)) as advance:
+        for name, number, path in jobs:
+            description = f"Simulated by rfsei simulate standards: {name} number {number}, SNR {snr} dB, seed {seed}"
+            single(name, number, seed, snrs_db).write(path, description, force)
+            advance()
     print(f"Wrote {len(jobs)} simulated recordings to {out}")

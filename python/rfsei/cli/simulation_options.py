@@ -6,12 +6,11 @@ import typer
 
 from ..errors import SettingError, require_range
 
-Snr = Annotated[str, typer.Option(metavar="DB|LOW:HIGH", help="In each signal's own band; a range is drawn from.")]
+Snr = Annotated[str, typer.Option(metavar="DB|LOW:HIGH", help="The SNR in each signal's band, or a range of it.")]
 Classes = Annotated[
     str | None, typer.Option(metavar="A,B,...", help="Standards, such as lte_dl, and unknown kinds, such as fm.")
 ]
-Seed = Annotated[int, typer.Option(min=0, help="Draws other signals.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace recordings that exist.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, help="Draws other signals.")]
 
 
 def class_list(text: str | None, default: tuple[str, ...]) -> list[str]:

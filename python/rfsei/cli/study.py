@@ -1,12 +1,12 @@
 """rfsei study"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from .job_options import Jobs, Scheduler
+from .messages import say
 
 
 def study(
@@ -27,10 +27,10 @@ def study(
 
     wanted = read_spec(spec)
     with executor(jobs, scheduler) as workers:
-        print("Preparing the data", file=sys.stderr)
+        say("Preparing the data")
         work = Study(wanted, out or f"{spec.stem}.study")
         total, left = len(work.jobs), len(work.unfinished())
-        print(f"{total - left} of {total} cells were finished before", file=sys.stderr)
+        say(f"{total - left} of {total} cells were finished before")
         for number, cell in enumerate(work.run(workers), total - left + 1):
-            print(f"Finished {number} of {total}: {cell.name}", file=sys.stderr)
+            say(f"Finished {number} of {total}: {cell.name}")
     print(work.collect())

@@ -9,20 +9,11 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from ..survey.defaults import CLIP_LIMIT_MB, DWELL_S, SETTLE_S
-from .options import Antenna, Gain, Ppm, RadioName, Rate, hertz
+from .messages import warn
+from .options import Antenna, Duration, Gain, Ppm, RadioName, Rate, hertz, seconds
 
 if TYPE_CHECKING:
     from ..survey.sweeping import Survey
-
-SECONDS = {"": 1.0, "ms": 1e-3, "s": 1.0, "m": 60.0, "min": 60.0, "h": 3600.0, "d": 86400.0}
-
-
-def seconds(text: str | float) -> float:
-    """Read 90, 120ms, 30min or 8h."""
-    parts = re.fullmatch(r"\s*(\d+\.?\d*|\.\d+)\s*(ms|s|min|m|h|d|)\s*", str(text).lower())
-    if not parts:
-        raise typer.BadParameter(f"{text!r} is not a time, such as 120ms, 90s, 30min or 8h")
-    return float(parts[1]) * SECONDS[parts[2]]
 
 
 def frequency_range(text: str) -> tuple[float, float]:
@@ -39,9 +30,7 @@ def survey(
     log: Annotated[Path, typer.Option(metavar="FILE", help="The log. If it exists, the survey resumes.")] = Path(
         "survey.jsonl"
     ),
-    duration: Annotated[
-        float | None, typer.Option(parser=seconds, metavar="TIME", help="Stop after this long, such as 8h.")
-    ] = None,
+    duration: Duration = None,
     sweeps: Annotated[int | None, typer.Option(metavar="N", min=1, help="Stop when the log has N sweeps.")] = None,
     dwell: Annotated[
         float, typer.Option(parser=seconds, metavar="TIME", help="How long to listen per step.")
@@ -74,7 +63,7 @@ def survey(
     except KeyboardInterrupt:
         print(file=sys.stderr)
     if clips and clips.refused:
-        print(f"rfsei: warning: {save_unknown} is full, so {clips.refused} clips were not kept.", file=sys.stderr)
+        warn(f"{save_unknown} is full, so {clips.refused} clips were not kept.")
     print(f"Logged {_tally(totals)} in {log}. Next: rfsei report {log}")
 
 
@@ -85,7 +74,8 @@ def _run(running: "Survey", totals: Counter[str]) -> None:
     for dwell in running.dwells():
         totals.update({"dwells": 1, dwell.status: 1, "records": len(dwell.records)})
         if dwell.reason and dwell.reason != last_reason:
-            print(f"{clear}rfsei: warning: {dwell.time}: {dwell.status} dwell: {dwell.reason}", file=sys.stderr)
+            print(clear, end="", file=sys.stderr)
+            warn(f"{dwell.time}: {dwell.status} dwell: {dwell.reason}")
         last_reason = dwell.reason
         if is_terminal or (dwell.step + 1 == running.steps and not dwell.follow_up):
             where = f"Sweep {dwell.sweep + 1}, step {dwell.step + 1} of {running.steps}"

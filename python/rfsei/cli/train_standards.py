@@ -1,21 +1,20 @@
 """rfsei train standards"""
 
 import math
-import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from ..defaults import Arch, Device
-from ..errors import RfseiError
 from ..files import check_writable, write_atomically
 from ..record import UNKNOWN
 from ..standards import PACKAGES
+from .messages import say, warn
+from .options import FileChannel, Force
+from .progress import progress_bar
 
 if TYPE_CHECKING:
-    from rich.progress import Progress
-
     from ..classify.examples import Examples
 
 DEFAULT_SCENES, FEWEST_SCENES = 2400, 16
@@ -30,68 +29,60 @@ def train_standards(
         list[Path] | None, typer.Argument(metavar="[DATA]...", help="SigMF with core:label annotations, or folders.")
     ] = None,
     ignore: Annotated[list[str] | None, typer.Option(metavar="NAME", help="A label in DATA to leave out.")] = None,
-    channel: Annotated[int | None, typer.Option(metavar="N", help="Which of DATA's channels, from 0.")] = None,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Sets the signals and the first weights.")] = 0,
+    channel: FileChannel = None,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets the signals and the first weights.")
+    ] = 0,
     scenes: Annotated[
         int | None,
         typer.Option(
-            min=FEWEST_SCENES, help=f"Scenes to simulate per standard.  [default: {DEFAULT_SCENES}; none with DATA]"
+            metavar="N",
+            min=FEWEST_SCENES,
+            help=f"Scenes to simulate per standard.  [default: {DEFAULT_SCENES}; none with DATA]",
         ),
     ] = None,
     epochs: Annotated[
         int | None,
-        typer.Option(min=1, help=f"Passes over the examples.  [default: {DEFAULT_EPOCHS}; more for a small set]"),
+        typer.Option(
+            metavar="N", min=1, help=f"Passes over the examples.  [default: {DEFAULT_EPOCHS}; more for a small set]"
+        ),
     ] = None,
     arch: Annotated[Arch, typer.Option(help="Our features and network, or those of arXiv 2302.03749.")] = Arch.DEFAULT,
     device: Annotated[Device, typer.Option(help="Where the network is fitted.")] = Device.CPU,
-    force: Annotated[bool, typer.Option("--force", help="Replace the model if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Train the CNN that guesses a signal's standard, on your labelled recordings, simulated signals, or both."""
-    if out.is_file() and not force:
-        raise RfseiError(f"{out}: already exists. Choose another name, or replace it with --force.")
     check_writable(out, overwrite=force)
-    from rich.console import Console
-    from rich.progress import Progress
-
     from ..classify import training
 
     training.check_device(device)
-    console = Console(stderr=True)
-    with Progress(console=console, transient=True, disable=not console.is_terminal) as progress:
-        if data:
-            examples, signals = _recorded(progress, data, ignore or [], channel, scenes, seed, arch)
-        else:
-            scenes = scenes or DEFAULT_SCENES
-            examples, signals = _simulated(progress, tuple(PACKAGES), scenes, seed, arch), {}
-        epochs = epochs or max(DEFAULT_EPOCHS, FEWEST_STEPS // math.ceil(len(examples.labels) / training.BATCH))
-        fitting = progress.add_task("Fitting", total=epochs)
-        trained = training.train(
-            examples,
-            epochs=epochs,
-            seed=seed,
-            device=device.value,
-            notes={"scenes": scenes or 0} | ({"signals": signals} if data else {}),
-            on_epoch=lambda: progress.advance(fitting),
-        )
+    if data:
+        examples, signals = _recorded(data, ignore or [], channel, scenes, seed, arch)
+    else:
+        scenes = scenes or DEFAULT_SCENES
+        examples, signals = _simulated(tuple(PACKAGES), scenes, seed, arch), {}
+    epochs = epochs or max(DEFAULT_EPOCHS, FEWEST_STEPS // math.ceil(len(examples.labels) / training.BATCH))
+    notes = {"scenes": scenes or 0} | ({"signals": signals} if data else {})
+    with progress_bar("Fitting", epochs) as advance:
+        trained = training.train(examples, epochs=epochs, seed=seed, device=device.value, notes=notes, on_epoch=advance)
     write_atomically(out, trained.model, overwrite=force)
-    typer.echo(f"Wrote {out}: {len(examples.labels)} examples, threshold {trained.threshold:g}.")
+    print(f"Wrote {out}: {len(examples.labels)} examples, threshold {trained.threshold:g}.")
     source = "your own and simulated signals" if data and scenes else "signals" if data else "simulated signals"
-    typer.echo(f"Right on {source} that were held out, at all SNRs:")
+    print(f"Right on {source} that were held out, at all SNRs:")
     width = max(map(len, trained.accuracy))
     for label, accuracy in trained.accuracy.items():
         note = f"  {signals.get(label, 0)} recorded in all" if data else ""
-        typer.echo(f"  {label:<{width}}  {accuracy:6.1%}{note}")
+        print(f"  {label:<{width}}  {accuracy:6.1%}{note}")
 
 
-def _simulated(progress: "Progress", classes: tuple[str, ...], scenes: int, seed: int, arch: Arch) -> "Examples":
+def _simulated(classes: tuple[str, ...], scenes: int, seed: int, arch: Arch) -> "Examples":
     from ..classify.examples import generate
 
-    task = progress.add_task("Simulating", total=scenes)
-    return generate(classes, scenes, seed, lambda: progress.advance(task), arch)
+    with progress_bar("Simulating", scenes) as advance:
+        return generate(classes, scenes, seed, advance, arch)
 
 
 def _recorded(
-    progress: "Progress",
     data: list[Path],
     ignored: list[str],
     channel: int | None,
@@ -105,20 +96,16 @@ def _recorded(
     labelled, provided = Labelled.read(data, channel, ignored), (*PACKAGES, UNKNOWN) if scenes else ()
     try:
         check_counts(labelled.counts(), provided, "labels")
-        task = progress.add_task("Detecting", total=len(labelled.recordings))
-        signals = labelled.signals(seed, lambda: progress.advance(task), arch)
+        with progress_bar("Detecting", len(labelled.recordings)) as advance:
+            signals = labelled.signals(seed, advance, arch)
     finally:  # these may be why there are too few
-        for note in labelled.notes():
-            print(f"rfsei: warning: {note}", file=sys.stderr)
+        warn(*labelled.notes())
     counts = {name: len(found) for name, found in signals.items()}
     check_counts(counts, provided, "labelled signals were detected")
     simulated = None
     if scenes:
-        simulated = _simulated(progress, tuple(PACKAGES), scenes, seed, arch)
+        simulated = _simulated(tuple(PACKAGES), scenes, seed, arch)
     elif counts.get(UNKNOWN, 0) < FEWEST_SIGNALS:
-        print(
-            f"Fewer than {FEWEST_SIGNALS} signals are labelled {UNKNOWN!r}, so simulated ones are added.",
-            file=sys.stderr,
-        )
-        simulated = _simulated(progress, (), STAND_IN_SCENES, seed, arch)
+        say(f"Fewer than {FEWEST_SIGNALS} signals are labelled {UNKNOWN!r}, so simulated ones are added.")
+        simulated = _simulated((), STAND_IN_SCENES, seed, arch)
     return combine(signals, simulated, arch), counts

@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from ..reports.page import COLOURS
+from ..reports.wording import counted
 from . import wording
 from .agreement import correlation_matrix
 from .analysis import Analysis
@@ -80,7 +81,7 @@ def _curves(analyses: Sequence[Analysis]) -> Figure:
         dash = DASHES[number // len(COLOURS) % len(DASHES)] if one.numeric else ""
         style = {"color": COLOURS[number % len(COLOURS)], "linestyle": dash, "marker": "o"}
         x, curves = one.values if one.numeric else list(map(wording.short, one.values)), one.curves
-        accuracy.plot(x, curves["accuracy"], label=wording.counted(one.frames, "frame"), **style)
+        accuracy.plot(x, curves["accuracy"], label=counted(one.frames, "frame"), **style)
         accuracy.vlines(x, curves["accuracy_low"], curves["accuracy_high"], style["color"], linewidth=0.7)
         gradient.plot(x, curves["accuracy_gradient"], **style)
         entropy.plot(x, curves["entropy"], **style)

@@ -6,9 +6,10 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from ..reports.wording import counted
 from .analysis import Analysis
 from .measures import tenth
-from .wording import counted, listed, place, short, unit
+from .wording import listed, place, short, unit
 
 NAMED = 3  # classes or pairs in one sentence
 COLLAPSE = 2.0  # times the share of the examples that as many classes hold

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 
 from ..reports.page import figure_text, render_page
+from ..reports.wording import counted
 from . import wording
 from .agreement import correlation_matrix
 from .analysis import Analysis
@@ -117,13 +118,11 @@ def _written(analysis: Analysis) -> dict[str, Any]:
 
 
 def _scope(analysis: Analysis) -> str:
-    decisions = wording.counted(analysis.curves["decisions"].sum(), "prediction")
+    decisions = counted(analysis.curves["decisions"].sum(), "prediction")
     frames = f", each from {analysis.frames} frames," if analysis.frames > 1 else ""
-    bursts = "" if analysis.bursts is None else f" in {wording.counted(analysis.bursts, 'burst')}"
-    classes = wording.counted(len(analysis.classes), "class", "classes")
-    return (
-        f"{decisions}{frames}{bursts}; {classes}; {wording.counted(len(analysis.values), 'value')} of {analysis.over}."
-    )
+    bursts = "" if analysis.bursts is None else f" in {counted(analysis.bursts, 'burst')}"
+    classes = counted(len(analysis.classes), "class", "classes")
+    return f"{decisions}{frames}{bursts}; {classes}; {counted(len(analysis.values), 'value')} of {analysis.over}."
 
 
 def _attractor_row(analysis: Analysis, row: pd.Series) -> list[str]:

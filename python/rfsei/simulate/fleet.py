@@ -5,20 +5,19 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import sigmf
 from sigmf import keys
 
 from ..arrays import Samples
 from ..errors import require_choice, require_range
-from ..files import PathLike, atomic_path, writing_errors
-from ..recordings.extension import EXTENSIONS
+from ..files import PathLike, atomic_path, make_folder
 from ..recordings.metadata import Fields, dump_json
-from ..recordings.writing import pair_paths
+from ..recordings.writing import check_pair_writable, pair_paths
 from .fleet_hardware import FREQUENCY_HZ, MODULATIONS, SAMPLE_RATE, Radio, Receiver
-from .truth import SIMULATED_KEY, check_pair_writable
+from .truth import simulated_document
 
 FRAME_LENGTH = 128
 FULL_SCALE = 1 << 15
+MOST_BURSTS = 1_000_000  # whose annotations a recording's metadata can hold
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -37,6 +36,7 @@ class Fleet:
         for name, most in (("radios", 10_000), ("receivers", 100), ("bursts", 100_000), ("frames", 10_000)):
             require_range(name, getattr(self, name), 1, most)
         require_range("gap", self.gap, 0, 10**7)
+        require_range("the number of bursts in one recording", self.radios * self.bursts / self.takes, 0, MOST_BURSTS)
         for modulation in self.modulations or ("",):
             require_choice("modulation", modulation, list(MODULATIONS))
 
@@ -44,9 +44,10 @@ class Fleet:
         """Yield the radio, the modulation, and the samples with their gap, of each burst in one recording."""
         listener = Receiver.draw(receiver, self.seed)
         rng = np.random.default_rng([self.seed, 3, self.day, receiver, take])
+        radios = [Radio.draw(number, self.seed) for number in range(self.radios)]
         for _ in range(take, self.bursts, self.takes):
             for number in rng.permutation(self.radios):
-                radio, modulation = Radio.draw(number, self.seed), str(rng.choice(self.modulations))
+                radio, modulation = radios[number], str(rng.choice(self.modulations))
                 burst = radio.transmit(rng, modulation, self.frames * FRAME_LENGTH)
                 yield radio.name, modulation, listener.receive(rng, burst, self.gap)
 
@@ -54,8 +55,7 @@ class Fleet:
         self, folder: PathLike, overwrite: bool = False, on_burst: Callable[[], object] = lambda: None
     ) -> list[Path]:
         """Write the recordings, each with every radio in it, and return their metadata files."""
-        with writing_errors(folder):
-            Path(folder).mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         paths = {
             (receiver, take): Path(folder, f"day{self.day}_take{take}_rx{receiver}")
             for take in range(min(self.takes, self.bursts))
@@ -79,18 +79,7 @@ class Fleet:
         return meta_path
 
     def _document(self, receiver: int, annotations: list[Fields]) -> Fields:
-        return {
-            "global": {
-                keys.DATATYPE_KEY: "ci16_le",
-                keys.SAMPLE_RATE_KEY: SAMPLE_RATE,
-                keys.VERSION_KEY: sigmf.__specification__,
-                keys.RECORDER_KEY: "gr-rfsei",
-                keys.DESCRIPTION_KEY: f"Simulated by rfsei simulate fleet: {self.radios} radios, seed {self.seed}",
-                keys.EXTENSIONS_KEY: [{"name": "rfsei", "version": EXTENSIONS["rfsei"], "optional": True}],
-                SIMULATED_KEY: True,
-                "rfsei:receiver": Receiver.draw(receiver, self.seed).name,
-                "rfsei:day": self.day,
-            },
-            "captures": [{keys.SAMPLE_START_KEY: 0, keys.FREQUENCY_KEY: FREQUENCY_HZ}],
-            "annotations": annotations,
-        }
+        description = f"Simulated by rfsei simulate fleet: {self.radios} radios, seed {self.seed}"
+        document = simulated_document("ci16_le", SAMPLE_RATE, FREQUENCY_HZ, description, annotations)
+        document["global"] |= {"rfsei:receiver": Receiver.draw(receiver, self.seed).name, "rfsei:day": self.day}
+        return document

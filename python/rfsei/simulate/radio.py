@@ -9,7 +9,7 @@ from scipy import fft
 
 from ..arrays import Floats, Samples
 from ..dsp.levels import from_db
-from ..errors import require_choice, require_range
+from ..errors import require_choice
 from ..radios.base import Chunk, Radio, RadioLostError, RadioSettings
 from ..sensing.tuning import Tuning
 from .channel import noise
@@ -19,7 +19,8 @@ from .site import BLOCK_S, Transmitter, interferer, planted_site
 NAME = "simulated"
 OPTIONS = ["interferer", "flaky"]
 FLAKY_TUNINGS = 25
-RATE, GAIN_DB = 30.72e6, 30.0
+FREQUENCY_HZ, RATE, GAIN_DB, ANTENNA = 806e6, 30.72e6, 30.0, "RX"
+TUNABLE_HZ, GAINS_DB = (50e6, 6e9), (0.0, 76.0)
 NOISE_DBFS_PER_HZ = -128.0
 TUNER_PPM = 3.0
 IMBALANCE_DB, SKEW_RAD = 0.4, 0.04  # an image 30 dB down
@@ -36,7 +37,7 @@ class SimulatedRadio(Radio):
 
     name = "Simulated radio"
     can_wait = True
-    frequency_range = (50e6, 6e9)
+    frequency_range = TUNABLE_HZ
     rate_range = (1e6, 61.44e6)
 
     def __init__(
@@ -49,9 +50,9 @@ class SimulatedRadio(Radio):
         lost_after: int | None = None,
     ) -> None:
         """The radio goes away once it has been tuned more than `lost_after` times."""
-        require_range("rate", settings.sample_rate or RATE, *self.rate_range)
-        self.sample_rate = round(settings.sample_rate or RATE, -3)
-        self.gain_db = GAIN_DB if settings.gain_db is None else settings.gain_db
+        self._among(settings.antenna or ANTENNA, [ANTENNA])
+        self.sample_rate = round(self._within("rate", settings.sample_rate or RATE, self.rate_range, "S/s"), -3)
+        self.gain_db = GAIN_DB if settings.gain_db is None else self._within("gain", settings.gain_db, GAINS_DB, "dB")
         self._gain = np.float32(from_db((self.gain_db - GAIN_DB) / 2))
         self._error = (TUNER_PPM - settings.ppm) * 1e-6
         self._site = planted_site() if site is None else site
@@ -59,7 +60,7 @@ class SimulatedRadio(Radio):
         self._follows_wall_clock = start_time is None
         self._time, self._position = start_time or 0.0, 0
         self._tunings_left = np.inf if lost_after is None else lost_after + 1
-        self.tune(settings.frequency_hz or 806e6)
+        self.tune(FREQUENCY_HZ if settings.frequency_hz is None else settings.frequency_hz)
 
     @classmethod
     def named(cls, settings: RadioSettings) -> Self:
@@ -71,6 +72,7 @@ class SimulatedRadio(Radio):
         return cls(settings, site, lost_after=FLAKY_TUNINGS if "flaky" in options else None)
 
     def tune(self, frequency_hz: float) -> None:
+        self._within("frequency", frequency_hz, TUNABLE_HZ, "Hz")
         self.frequency_hz, self._centre_hz = frequency_hz, frequency_hz * (1 + self._error)
         self._tunings_left -= 1
         self._time = max(self._time + self._rng.uniform(*RETUNE_S), time.time() * self._follows_wall_clock)

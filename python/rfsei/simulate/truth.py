@@ -7,8 +7,7 @@ import sigmf
 from sigmf import keys
 
 from ..arrays import Samples
-from ..errors import RfseiError
-from ..files import PathLike, atomic_path, check_writable
+from ..files import PathLike, atomic_path
 from ..record import UNKNOWN
 from ..recordings.extension import EXTENSIONS, SPATIAL, bearing_field
 from ..recordings.faults import about
@@ -71,25 +70,11 @@ class Simulated:
 
     def _document(self, description: str) -> Fields:
         truths = sorted(self.truths, key=lambda truth: truth.sample_start)
-        capture: Fields = {keys.SAMPLE_START_KEY: 0}
-        document: Fields = {
-            "global": {
-                keys.DATATYPE_KEY: "cf32_le",
-                keys.SAMPLE_RATE_KEY: self.sample_rate,
-                keys.VERSION_KEY: sigmf.__specification__,
-                keys.RECORDER_KEY: "gr-rfsei",
-                keys.DESCRIPTION_KEY: description,
-                keys.EXTENSIONS_KEY: [{"name": "rfsei", "version": EXTENSIONS["rfsei"], "optional": True}],
-                SIMULATED_KEY: True,
-            },
-            "captures": [capture],
-            "annotations": [truth.annotation(self.frequency_hz or 0.0) for truth in truths],
-        }
-        if self.frequency_hz is not None:
-            capture[keys.FREQUENCY_KEY] = self.frequency_hz
+        annotations = [truth.annotation(self.frequency_hz or 0.0) for truth in truths]
+        document = simulated_document("cf32_le", self.sample_rate, self.frequency_hz, description, annotations)
         if self.geometry:
             count = len(self.geometry.points)
-            capture[GEOMETRY_KEY] = [{"point": [x, y, 0.0]} for x, y in self.geometry.points]
+            document["captures"][0][GEOMETRY_KEY] = [{"point": [x, y, 0.0]} for x, y in self.geometry.points]
             document["global"] |= {keys.NUM_CHANNELS_KEY: count, ELEMENTS_KEY: count, INDEX_KEY: 0}
             document["global"][keys.EXTENSIONS_KEY].append(
                 {"name": "spatial", "version": SPATIAL["spatial"], "optional": True}
@@ -97,11 +82,20 @@ class Simulated:
         return document
 
 
-def check_pair_writable(path: PathLike, overwrite: bool) -> None:
-    """Raise now, before anything is simulated, what `Simulated.write` would raise."""
-    with about(path):
-        pair = pair_paths(Path(path))
-    for file in pair:
-        if file.is_file() and not overwrite:
-            raise RfseiError(f"{file}: already exists. Choose another name, or replace it with --force.")
-        check_writable(file)
+def simulated_document(
+    datatype: str, rate: float, frequency_hz: float | None, description: str, annotations: list[Fields]
+) -> Fields:
+    tuning = {} if frequency_hz is None else {keys.FREQUENCY_KEY: frequency_hz}
+    return {
+        "global": {
+            keys.DATATYPE_KEY: datatype,
+            keys.SAMPLE_RATE_KEY: rate,
+            keys.VERSION_KEY: sigmf.__specification__,
+            keys.RECORDER_KEY: "gr-rfsei",
+            keys.DESCRIPTION_KEY: description,
+            keys.EXTENSIONS_KEY: [{"name": "rfsei", "version": EXTENSIONS["rfsei"], "optional": True}],
+            SIMULATED_KEY: True,
+        },
+        "captures": [{keys.SAMPLE_START_KEY: 0, **tuning}],
+        "annotations": annotations,
+    }

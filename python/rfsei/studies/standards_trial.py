@@ -17,6 +17,7 @@ from ..record import UNKNOWN
 from ..recordings.labels import Label
 from ..sensing.measurement import PASSBAND
 from ..signal import REPORTED_KINDS
+from ..simulate.channel import noise
 from ..standards.base import Excerpt
 from .predictions import effective_snr_db
 from .trial import Trial
@@ -57,10 +58,8 @@ def standards_predictions(
 def with_noise(excerpt: Excerpt, snr_db: float, rng: np.random.Generator) -> Excerpt:
     """The SNR is that in the signal's own band, and the noise passes a filter like the one that isolated it."""
     rate, width_hz = excerpt.sample_rate, min(excerpt.bandwidth_hz, excerpt.sample_rate)
-    white = rng.standard_normal(2 * len(excerpt.samples), np.float32).view(np.complex64)
-    noise = resample(white, rate, rate, 0.0, PASSBAND * width_hz)
-    scale = np.float32(np.sqrt(rate / width_hz / from_db(snr_db) / 2))
-    return replace(excerpt, samples=unit_power(excerpt.samples + scale * noise))
+    white = noise(rng, len(excerpt.samples), rate / width_hz / from_db(snr_db))
+    return replace(excerpt, samples=unit_power(excerpt.samples + resample(white, rate, rate, 0.0, PASSBAND * width_hz)))
 
 
 def _choices(cnn: StandardsCnn, excerpt: Excerpt) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from pathlib import Path
 from ..arrays import Samples
 from ..dsp.resample import resample
 from ..errors import RfseiError
-from ..files import PathLike, check_writable, writing_errors
+from ..files import PathLike, check_writable, make_folder, writing_errors
 from ..record import UNKNOWN, Record
 from ..recordings import RecordingWriter
 from .log import Dwell
@@ -26,8 +26,8 @@ NAME = re.compile(r"([\d.]+)MHz_([\d.]+)kHz_.*\.sigmf-meta")
 class Clips:
     def __init__(self, folder: PathLike, limit_bytes: float) -> None:
         self.folder = Path(folder)
+        make_folder(folder)
         with writing_errors(folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
             files = [path for path in self.folder.iterdir() if path.is_file()]
         check_writable(self.folder / "clip")
         self._room = limit_bytes - sum(path.stat().st_size for path in files)

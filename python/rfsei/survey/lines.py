@@ -20,7 +20,10 @@ def json_blocks(path: Path) -> Iterator[list[Any]]:
     """Yield each line's value, many lines at a time, which parses faster."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
         while text := file.read(BLOCK) + file.readline(LONGEST_LINE):
-            yield _values(text.removesuffix("\n").split("\n"))
+            if len(text) < BLOCK + LONGEST_LINE:
+                yield _values(text.removesuffix("\n").split("\n"))
+            else:
+                yield [*_values(text[:BLOCK].split("\n")[:-1]), Damaged(f"is over {LONGEST_LINE >> 20} MiB long")]
 
 
 def _values(lines: list[str]) -> list[Any]:

@@ -12,14 +12,13 @@ from ..errors import RfseiError
 from ..files import PathLike, writing_errors
 from ..radios.base import Range
 from ..record import Record
+from ..recordings.metadata import Fields
 
 LOG_VERSION = 1
 BLOCK = 1 << 16
 OPENING = b'{"kind":"start"'
 # The report compares levels and counts steps across a whole log, so these cannot change within one.
 FIXED_SETTINGS = {"ranges_hz": "range", "sample_rate": "--rate", "gain_db": "--gain", "antenna": "--antenna"}
-
-Fields = dict[str, Any]
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -13,7 +13,7 @@ import pandas as pd
 from ..arrays import Floats, Mask
 from ..errors import RfseiError
 from ..record import UNKNOWN
-from .log import Fields
+from ..recordings.metadata import Fields
 from .sightings import Traits, place_sightings
 from .spool import Spool
 
@@ -23,6 +23,7 @@ LEAST_GUESS = 0.5
 MEASURES = ("kind", "look", "azimuth", "sample_start", "duration_s", "offset_hz", "width_hz", "power", "snr", "clipped")
 _numbers = itemgetter("sample_start", "duration_s", "offset_hz", "bandwidth_hz", "power_dbfs", "snr_db", "clipped")
 LARGEST_MEASURE, SHORTEST_S, NARROWEST_HZ = 1e17, 1e-9, 1e-2
+MALFORMED = (ValueError, TypeError, KeyError, AttributeError, ArithmeticError, RecursionError)  # what a bad line raises
 
 
 class Kind(NamedTuple):

@@ -6,10 +6,11 @@ import pandas as pd
 
 from ..display.text import name_of, scaled
 from ..record import UNKNOWN
+from ..reports.wording import counted
 from .baseline import CHANGES, gain_step_db
 from .grouping import FINEST_HZ
 from .site import Site
-from .wording import counted, duration, moment, percent
+from .wording import duration, moment, percent
 
 MOST_NAMED = 5
 HIGHEST_DBFS = 20.0

@@ -83,7 +83,3 @@ def duration(seconds: float) -> str:
 
 def moment(seconds: float, form: str = "%Y-%m-%d %H:%M:%S") -> str:
     return "" if np.isnan(seconds) else datetime.fromtimestamp(seconds, UTC).strftime(form)
-
-
-def counted(count: float, noun: str) -> str:
-    return f"{count:,.0f} {noun}{'' if count == 1 else 's'}"
