@@ -126,12 +126,16 @@ def _spec(sections: dict[str, dict[str, Any]], folder: Path) -> Spec:
     require_choice("device", recipe.device, [device.value for device in Device])
     receiver = test.pop("receiver", SAME)
     cells = _cells(GRID_DEFAULTS | sections.get("grid", {}), sections.get("skip", {}), recipe, folder)
-    require_range("the number of cells", len(cells), 1, MOST_CELLS)
+    if not cells:
+        raise SettingError("[skip] leaves out every cell of [grid]. Skip fewer.")
     return Spec(data, cells, Trial(**test), receiver)
 
 
 def _cells(grid: dict[str, Any], skip: dict[str, Any], recipe: Recipe, folder: Path) -> tuple[Cell, ...]:
     require_range("the number of cells", math.prod(map(len, grid.values())), 1, MOST_CELLS)
+    for axis, skipped in skip.items():
+        if strangers := [value for value in skipped if value not in grid[axis]]:
+            raise SettingError(f"[skip] has {axis} {strangers[0]!r}, which [grid] does not. Correct it, or remove it.")
     cells = []
     for values in itertools.product(*grid.values()):
         chosen = dict(zip(grid, values, strict=True))
