@@ -52,15 +52,15 @@ def generate(
 ) -> Examples:
     """Simulate at least that many scenes of each class. `on_scene` is called after each round of all of them."""
     names = (*classes, UNKNOWN)
-    rows, labels, numbers = [], [], []
+    rows, labels, numbers = bytearray(), [], []  # a list of rows would have to be copied, at gigabytes
     for scene in range(scenes):
         for rng, label in one_round(classes, scene, seed):
             for excerpt, truth in labelled_excerpts(rng, label):
-                rows.append(INPUTS[arch].extract(excerpt))
+                rows += INPUTS[arch].extract(excerpt).astype(np.float32, copy=False).tobytes()
                 labels.append(names.index(truth))
                 numbers.append(scene)
         on_scene()
-    table = np.array(rows, np.float32).reshape(-1, INPUTS[arch].size)
+    table = np.frombuffer(rows, np.float32).reshape(-1, INPUTS[arch].size)
     return Examples(tuple(classes), table, np.array(labels, np.int64), np.array(numbers, np.int64), arch)
 
 

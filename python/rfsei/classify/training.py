@@ -33,6 +33,7 @@ PAPER_BATCH, PAPER_LEARNING_RATE = 300, 1e-3
 PAPER_KEPT = 0.85  # of known signals, which sets its threshold
 VALIDATION_SHARE = 8  # one scene in this many
 THRESHOLDS = np.linspace(0.05, 0.95, 37)
+MOST_SCALED = 20_000  # examples, which set the scaling of the features
 HALVED_FROM = 1024  # values in a tensor
 
 
@@ -60,14 +61,14 @@ def train(
     """`notes` say in the model's metadata how the examples were made."""
     check_device(device)
     held_out = examples.scenes % VALIDATION_SHARE == 0
-    fitting, validation = examples.subset(~held_out), examples.subset(held_out)
+    fitting, validation = np.flatnonzero(~held_out), examples.subset(held_out)
     names = (*examples.classes, UNKNOWN)
-    for part in (fitting, validation):
-        if missing := [name for index, name in enumerate(names) if index not in part.labels]:
+    for labels in (examples.labels[fitting], validation.labels):
+        if missing := [name for index, name in enumerate(names) if index not in labels]:
             raise RfseiError(f"There are too few examples of {', '.join(missing)} to train on. Use more scenes.")
     torch.set_num_threads(1)  # sums then come in one order, so a seed gives one model
     torch.manual_seed(seed)
-    graph = _export(_fit(fitting, epochs, torch.device(device), on_epoch), INPUTS[examples.arch].size)
+    graph = _export(_fit(examples, fitting, epochs, torch.device(device), on_epoch), INPUTS[examples.arch].size)
 
     # Everything stored is measured on the exported graph, with its rounded weights.
     session = open_session(graph.SerializeToString())
@@ -99,19 +100,24 @@ def _accuracies(scores: Floats, labels: Integers, threshold: float) -> Floats:
     return np.bincount(labels, decided == labels) / np.bincount(labels)
 
 
-def _fit(examples: Examples, epochs: int, device: torch.device, on_epoch: Callable[[], object]) -> nn.Module:
+def _fit(
+    examples: Examples, rows: Integers, epochs: int, device: torch.device, on_epoch: Callable[[], object]
+) -> nn.Module:
+    """Only those `rows` are learnt from. They are not copied, since they can take gigabytes."""
     classes, is_paper = len(examples.classes), examples.arch is Arch.PAPER
     if is_paper:  # it never sees an unknown signal
-        examples = examples.subset(examples.labels < classes)
+        rows = rows[examples.labels[rows] < classes]
     inputs, labels = torch.from_numpy(examples.features).to(device), torch.from_numpy(examples.labels).to(device)
-    network = (PaperNetwork(classes) if is_paper else Network(classes, inputs)).to(device)
-    batches = math.ceil(len(inputs) / (PAPER_BATCH if is_paper else BATCH))
+    network = (
+        PaperNetwork(classes) if is_paper else Network(classes, inputs[rows[:: len(rows) // MOST_SCALED + 1]])
+    ).to(device)
+    batches = math.ceil(len(rows) / (PAPER_BATCH if is_paper else BATCH))
     optimiser = torch.optim.AdamW(
         network.parameters(), PAPER_LEARNING_RATE, weight_decay=0 if is_paper else WEIGHT_DECAY, fused=True
     )
     schedule = None if is_paper else OneCycleLR(optimiser, LEARNING_RATE, total_steps=epochs * batches + 1)
     for _ in range(epochs):
-        for batch in torch.randperm(len(inputs)).tensor_split(batches):
+        for batch in torch.from_numpy(rows)[torch.randperm(len(rows))].tensor_split(batches):
             loss = _loss(network(inputs[batch]), labels[batch], 0 if is_paper else RANKING_WEIGHT)
             optimiser.zero_grad()
             torch.autograd.backward(loss)
