@@ -23,14 +23,19 @@ def column_key(heading: object) -> str:
     return re.sub(r"[\W_]+", "_", str(heading).casefold()).strip("_")
 
 
-def read_table(path: PathLike, wanted: Collection[str]) -> pd.DataFrame:
-    """Read the `wanted` columns as categories of text, exactly as they are spelt. The index is the line number."""
+def read_table(path: PathLike, wanted: Collection[str], required: Collection[str]) -> pd.DataFrame:
+    """Read the `wanted` columns as categories of text, exactly as they are spelt. The index is the line number.
+
+    Only the header is read of a file that lacks one of the `required` columns.
+    """
     try:
         if not stat.S_ISREG(Path(path).stat().st_mode):  # a pipe could not be read twice
             raise RfseiError("is not a regular file. Give the path of a CSV file.")
         with Path(path).open(encoding="utf-8-sig") as text:
             lines = list(itertools.islice(iter(lambda: text.readline(LONGEST_HEADER), ""), LINES_SEARCHED))
         above, separator, headings = _find_header(lines, wanted)
+        if not {*required} <= {*map(column_key, headings)}:
+            return pd.DataFrame(columns=headings)
         with warnings.catch_warnings():
             warnings.simplefilter("error", pd.errors.ParserWarning)
             warnings.simplefilter("ignore", pd.errors.DtypeWarning)  # about columns that are not used

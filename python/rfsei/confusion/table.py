@@ -61,8 +61,9 @@ def load(source: Source, over: str, by: str | None, where: Where | None, step: f
     required = [*roles.values(), *conditions]
     roles |= {name: name for name in (*OPTIONAL, "model") if name not in (*roles, *roles.values())}
     wanted = {*roles.values(), *required}
-    found = _columns(source if isinstance(source, pd.DataFrame) else read_table(source, wanted), wanted, required)
-    found = _chosen_rows(found, conditions)
+    cells = source if isinstance(source, pd.DataFrame) else read_table(source, wanted, required)
+    found = _chosen_rows(_columns(cells, wanted, required), conditions)
+    del cells  # the columns that are not used can be large
     if over in AGGREGATION or not {*AGGREGATION} <= {*found}:  # alone, either may mean something else
         for other in AGGREGATION:
             if roles.pop(other, None) in found and over in AGGREGATION:
