@@ -1,4 +1,4 @@
-"""Print the tables of docs/studies.md from the folder of `rfsei study studies/reduced.toml`."""
+"""Print the tables of docs/study-figures.md from the folder of `rfsei study studies/reduced.toml`."""
 
 import argparse
 from pathlib import Path
