@@ -19,11 +19,14 @@ class Damaged(NamedTuple):
 def json_blocks(path: Path) -> Iterator[list[Any]]:
     """Yield each line's value, many lines at a time, which parses faster."""
     with path.open(encoding="utf-8-sig", errors="replace") as file:
-        while text := file.read(BLOCK) + file.readline(LONGEST_LINE):
-            if len(text) < BLOCK + LONGEST_LINE:
-                yield _values(text.removesuffix("\n").split("\n"))
-            else:
-                yield [*_values(text[:BLOCK].split("\n")[:-1]), Damaged(f"is over {LONGEST_LINE >> 20} MiB long")]
+        while start := file.read(BLOCK):
+            yield _block(start, file.readline(LONGEST_LINE))
+
+
+def _block(start: str, rest_of_line: str) -> list[Any]:
+    if len(rest_of_line) == LONGEST_LINE:
+        return [*_values(start.split("\n")[:-1]), Damaged(f"is over {LONGEST_LINE >> 20} MiB long")]
+    return _values((start + rest_of_line).removesuffix("\n").split("\n"))
 
 
 def _values(lines: list[str]) -> list[Any]:
