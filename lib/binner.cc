@@ -46,18 +46,19 @@ void binner::push(const void* samples, size_t count, sample* copy, const planes&
     const char* bytes = static_cast<const char*>(samples);
     const size_t length = count * sizeof(sample), carried = d_pending.size();
     const size_t end = frame + frames_after(count);
-    copier copying(bytes, length, copy);
+    copier copying(bytes, reinterpret_cast<char*>(copy));
     // Only the frames that begin in earlier samples need a copy to be contiguous.
     if (carried)
         d_pending.insert(d_pending.end(), bytes, bytes + std::min(count, size()) * sizeof(sample));
     size_t start = 0;
     for (; frame < end; frame++, start += d_hop * sizeof(sample)) {
+        copying.allow(bytes + (start + size() * sizeof(sample) - carried));
         bin_frame(
             start < carried ? &d_pending[start] : bytes + (start - carried), copying, out, frame);
         if (frame % 4 == 3)
             store_sums(out, frame);
     }
-    copying.finish();
+    copying.finish(bytes + length);
 
     d_pending.resize(carried);
     d_pending.erase(d_pending.begin(), d_pending.begin() + std::min(start, carried));

@@ -138,8 +138,10 @@ RFSEI_FUSED void transform_quarters(
     }
     for (size_t part = first_radix; part < count / 4; twiddles += 3 * part, part *= 4)
         for (values* x = data; x != data + count; x += 4 * part)
-            for (size_t k = 0; k < part; k++)
+            for (size_t k = 0; k < part; k++) {
                 join(x + k, part, twiddles + 3 * k, x + k, part);
+                copying.step();
+            }
     shared = copying;
 }
 
@@ -165,6 +167,7 @@ RFSEI_FUSED void join_quarters(const values* parts,
                 sums[n * part + k + next].value += level;
                 both[n] = next ? both[n] + level : level;
             }
+            copying.step();
         }
         RFSEI_UNROLLED
         for (size_t n = 0; n < 4; n++)

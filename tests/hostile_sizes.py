@@ -107,6 +107,8 @@ def use_every_kernel():
     kernels.peaks(np.eye(3), 0.5, 1, 2)
     kernels.GfskDecoder(excerpt.samples[:900], 0.0, 1.0, 0.1, 0.02, 0.002).decode(np.ones((16, 2), np.uint8), 50)
     kernels.sum_moments(excerpt.samples[:900], [1, 5], 10.0, 8, 10, 4)
+    kernels.read_bytes(__file__.encode(), 3, np.zeros(40, np.uint8))
+    kernels.read_shorts(__file__.encode(), 3, np.zeros(40, np.float32), 8.0)
     kernels.shorts_to_floats(np.arange(40, dtype=np.int16), 8.0)
     kernels.quantiles([3.0, 1.0, 2.0], 2)
     planes = [np.ones((64 // tall, 8 * tall), np.float32) for tall in (1, 4, 16)]

@@ -19,43 +19,43 @@ namespace gr::rfsei
 class copier
 {
 public:
-    copier() = default;
+    copier(const char* from = nullptr, char* to = nullptr) : d_from(from), d_end(from), d_to(to) {}
 
-    copier(const void* from, size_t count, void* to)
-        : d_from(static_cast<const char*>(from)), d_end(d_from + count),
-          d_to(static_cast<char*>(to))
+    // Lets the steps go on up to here. Staying near the loops' own reading keeps it in the cache.
+    void allow(const char* end)
     {
-        copy(std::min(count, -reinterpret_cast<uintptr_t>(to) % cache_line));
+        d_end = std::max(d_end, end);
+        if (const size_t odd = -reinterpret_cast<uintptr_t>(d_to) % cache_line)
+            copy(std::min<size_t>(d_end - d_from, odd));
     }
 
-    // Copies two more lines, and asks for those that the next frame needs.
+    // Copies one more line, and asks for one that the next frame needs.
     [[gnu::always_inline]] void step()
     {
-        if (d_end - d_from < step_size)
+        if (d_end - d_from < cache_line)
             return;
         __builtin_prefetch(d_from + lookahead, 0, 2);
-        __builtin_prefetch(d_from + lookahead + cache_line, 0, 2);
 #ifdef __SSE2__
-        for (int i = 0; i < step_size; i += sizeof(__m128i))
+        for (int i = 0; i < cache_line; i += sizeof(__m128i))
             _mm_stream_si128(reinterpret_cast<__m128i*>(d_to + i),
                              _mm_loadu_si128(reinterpret_cast<const __m128i_u*>(d_from + i)));
-        d_from += step_size;
-        d_to += step_size;
+        d_from += cache_line;
+        d_to += cache_line;
 #else
-        copy(step_size);
+        copy(cache_line);
 #endif
     }
 
-    void finish()
+    void finish(const char* end)
     {
-        copy(d_end - d_from);
+        copy(end - d_from);
 #ifdef __SSE2__
         _mm_sfence();
 #endif
     }
 
 private:
-    static constexpr int cache_line = 64, step_size = 2 * cache_line, lookahead = 12288;
+    static constexpr int cache_line = 64, lookahead = 12288;
 
     void copy(size_t count)
     {
@@ -63,9 +63,9 @@ private:
         d_from += count;
     }
 
-    const char* d_from = nullptr;
-    const char* d_end = nullptr;
-    char* d_to = nullptr;
+    const char* d_from;
+    const char* d_end;
+    char* d_to;
 };
 
 } // namespace gr::rfsei

@@ -40,6 +40,10 @@ class SampleFormat:
         return self.component.kind == "f"
 
     @property
+    def full_scale(self) -> float:
+        return 2.0 ** (self.bits - 1)
+
+    @property
     def sample_bytes(self) -> int:
         return self.component.itemsize * (2 if self.is_complex else 1)
 
@@ -54,9 +58,9 @@ class SampleFormat:
                 values ^= 1 << (8 * self.component.itemsize - 1)
                 values = values.view(self.component.str.replace("u", "i"))
             if self.component.itemsize == 2:  # what wide radios give
-                floats = kernels.shorts_to_floats(values, 2.0 ** (self.bits - 1)).reshape(values.shape)
+                floats = kernels.shorts_to_floats(values, self.full_scale).reshape(values.shape)
             else:
-                floats = np.multiply(values, np.float32(2.0 ** (1 - self.bits)), dtype=np.float32)
+                floats = np.multiply(values, np.float32(1 / self.full_scale), dtype=np.float32)
         return floats.view(np.complex64) if self.is_complex else floats.astype(np.complex64)
 
 

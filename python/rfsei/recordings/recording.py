@@ -1,5 +1,6 @@
 """One channel of a recording, read a part at a time."""
 
+import math
 import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
@@ -8,10 +9,14 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from ..arrays import Integers, Samples
+from ..dsp.levels import mean_power
 from .faults import about
 from .layout import Layout
 from .segments import Segment
 from .source import Source
+from .storage import FilePart
+
+DIRECT_TYPES = (np.dtype(np.float32), np.dtype(np.int16))
 
 
 class _Tally:
@@ -60,18 +65,39 @@ class Recording:
         """A new complex64 array, which is shorter than `count` where the recording ends first."""
         return self._read(start, count, self.channel)
 
-    def _read(self, start: int, count: int, channel: int | None) -> Samples:
+    def read_into(self, start: int, out: Samples) -> int:
+        """As `read` of one channel, but into a contiguous complex64 array. Return how many samples there were."""
+        return len(self._read(start, len(out), self.channel, out))
+
+    def _read(self, start: int, count: int, channel: int | None, out: Samples | None = None) -> Samples:
         if start < 0 or count < 0:
             raise ValueError(f"start and count must not be negative, but are {start} and {count}")
         start, count = int(start), int(max(0, min(count, self.sample_count - start)))
         with about(self.path):
-            samples = self.layout.read(start, count, channel)
+            samples = self._decode(start, count, channel, None if out is None else out[:count])
         if self.layout.format.is_float and count:
-            is_clean = np.isfinite(samples.view(np.float32)).all()  # far quicker than on complex numbers
+            is_clean = math.isfinite(mean_power(samples))  # far quicker than a test of each
             bad = np.empty(0, np.intp) if is_clean else np.flatnonzero(~np.isfinite(samples))
             samples.flat[bad] = 0
             self._not_finite.add(start, start + count, start + bad // (samples.size // count))
         return samples
+
+    def _decode(self, start: int, count: int, channel: int | None, out: Samples | None) -> Samples:
+        """What wide radios record goes from the file to its place in one step."""
+        data, kind, position = self.layout.data, self.layout.format, self.layout.position(start, count)
+        is_plain = self.layout.channels == 1 and channel is not None and kind.is_complex
+        if not (is_plain and kind.component in DIRECT_TYPES and isinstance(data, FilePart) and position is not None):
+            samples = self.layout.read(start, count, channel)
+            if out is None:
+                return samples
+            out[:] = samples
+            return out
+        out = np.empty(count, np.complex64) if out is None else out
+        if kind.is_float:
+            data.read_into(position, out.view(np.uint8))
+        else:
+            data.read_shorts_into(position, out.view(np.float32), kind.full_scale)
+        return out
 
     def chunks(self, segment: Segment, size: int = 1 << 18) -> Iterator[Samples]:
         if size < 1:

@@ -1,6 +1,5 @@
 """Runs of bytes, read a part at a time. A memory map would count against the process as it is read."""
 
-import os
 import stat
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,11 +8,11 @@ from typing import Protocol
 import numpy as np
 from numpy.typing import NDArray
 
+from ..arrays import Floats
+from ..native import kernels
 from .faults import InputError
 
 Bytes = NDArray[np.uint8]
-
-READS_AHEAD = 8
 
 
 class Stored(Protocol):
@@ -35,15 +34,20 @@ class FilePart:
 
     def read(self, start: int, count: int) -> Bytes:
         raw = np.empty(count, np.uint8)
-        with self.path.open("rb") as file:
-            # Opening the file anew defeats the system's own reading ahead.
-            os.posix_fadvise(
-                file.fileno(), self.offset + start + READS_AHEAD * count, count or 1, os.POSIX_FADV_WILLNEED
-            )
-            file.seek(self.offset + start)
-            if file.readinto(raw.data) < count:
-                raise InputError("ends sooner than it did when opened, or than its header says. Copy it again.")
+        self.read_into(start, raw)
         return raw
+
+    def read_into(self, start: int, raw: Bytes) -> None:
+        _require_whole(kernels.read_bytes(bytes(self.path), self.offset + start, raw))
+
+    def read_shorts_into(self, start: int, floats: Floats, full_scale: float) -> None:
+        """Convert this machine's 16-bit integers on the way, while they are still in the cache."""
+        _require_whole(kernels.read_shorts(bytes(self.path), self.offset + start, floats, full_scale))
+
+
+def _require_whole(is_whole: bool) -> None:
+    if not is_whole:
+        raise InputError("ends sooner than it did when opened, or than its header says. Copy it again.")
 
 
 def stored_file(path: Path) -> FilePart:
