@@ -20,13 +20,12 @@ constexpr double silence = 1e-7;
 // Eight blocks of the input, side by side.
 struct batch {
     batch(size_t size, size_t length)
-        : forward(size), inverse(size), waveform(size), weights(size), scores(size - length + 1)
+        : forward(size), inverse(size), weights(size), scores(size - length + 1)
     {
     }
 
     lane_fft forward, inverse;
-    std::vector<sample> waveform; // the spectrum being tried
-    std::vector<reals> weights;   // one over the energy at each lag
+    std::vector<reals> weights; // in proportion to one over the energy at each lag
     std::vector<reals> scores;
 };
 
@@ -34,6 +33,7 @@ struct batch {
 // so single precision serves beside a strong burst too.
 RFSEI_FUSED void weigh(batch& blocks, size_t length, float least)
 {
+    const float scale = std::pow(blocks.forward.size(), -2); // of the two transforms
     for (size_t first = 0, lags = blocks.scores.size(); first < lags; first += length) {
         floats sum = {};
         for (size_t i = first + length; i-- > first;)
@@ -43,27 +43,51 @@ RFSEI_FUSED void weigh(batch& blocks, size_t length, float least)
             if (lag > first)
                 sum += power(blocks.forward.in(lag + length - 1)).value;
             const floats energy = blocks.weights[lag].value + sum;
-            blocks.weights[lag].value = energy > least ? 1 / energy : floats{};
+            blocks.weights[lag].value = energy > least ? scale / energy : floats{};
         }
     }
 }
 
-// Scores one waveform, whose spectrum of `bins` is moved up by `shift` of them.
-RFSEI_FUSED void score(batch& blocks, const sample* spectrum, size_t bins, size_t shift)
+// Every so many bins of the waveforms' spectra, each moved up by some. Shifts that are a whole
+// number of those steps apart share their bins.
+class shifted_spectra
 {
-    const size_t size = blocks.forward.size(), step = bins / size;
-    const size_t first = (bins - shift) % bins, before_wrap = (bins - first + step - 1) / step;
-    sample* waveform = blocks.waveform.data();
-    for (size_t k = 0; k < size; k++)
-        waveform[k] = spectrum[first + k * step - (k < before_wrap ? 0 : bins)];
+public:
+    shifted_spectra(const std::vector<sample>& spectra, size_t bins, size_t size)
+        : d_spectra(spectra), d_bins(bins), d_step(bins / size), d_combs(spectra.size() / size)
+    {
+    }
+
+    const sample* operator()(size_t row, size_t shift)
+    {
+        const size_t first = (d_bins - shift) % d_bins, size = d_bins / d_step;
+        auto& comb = d_combs[row * d_step + first % d_step];
+        if (comb.empty()) {
+            comb.resize(2 * size); // twice round
+            for (size_t k = 0; k < size; k++)
+                comb[k] = comb[size + k] = d_spectra[row * d_bins + first % d_step + k * d_step];
+        }
+        return &comb[first / d_step];
+    }
+
+private:
+    const std::vector<sample>& d_spectra;
+    size_t d_bins, d_step;
+    std::vector<std::vector<sample>> d_combs;
+};
+
+// Scores one waveform, given its spectrum.
+RFSEI_FUSED void score(batch& blocks, const sample* waveform)
+{
+    const size_t size = blocks.forward.size();
     // A forward transform is an inverse one that runs backwards in time.
     blocks.inverse.execute(blocks.forward.out(), 1, waveform);
     const values* sums = blocks.inverse.out();
     const reals* weights = blocks.weights.data();
     reals* scores = blocks.scores.data();
-    const float scale = 1.0f / size / size;
-    for (size_t lag = 0, lags = blocks.scores.size(); lag < lags; lag++)
-        scores[lag].value = power(sums[lag ? size - lag : 0]).value * weights[lag].value * scale;
+    scores[0].value = power(sums[0]).value * weights[0].value;
+    for (size_t lag = 1, lags = blocks.scores.size(); lag < lags; lag++)
+        scores[lag].value = power(sums[size - lag]).value * weights[lag].value;
 }
 
 RFSEI_FUSED void keep_best(float* __restrict scores,
@@ -163,6 +187,7 @@ void correlator::search(const sample* samples,
     if (all == 0)
         return;
     batch blocks(block_size(all), d_length);
+    shifted_spectra spectra(d_spectra, d_bins, blocks.forward.size());
     const size_t stride = blocks.scores.size(), span = lanes * stride;
     const float least = silence * energy(samples, sample_count) / sample_count * d_length;
     std::vector<float> run(span), sums(kept < all ? d_count * bins.size() * kept : 0);
@@ -176,7 +201,7 @@ void correlator::search(const sample* samples,
         const size_t count = std::min(span, all - first);
         for (size_t row = 0; row < d_count; row++) {
             for (size_t i = 0; i < bins.size(); i++) {
-                score(blocks, &d_spectra[row * d_bins], d_bins, bins[i]);
+                score(blocks, spectra(row, bins[i]));
                 if (kept < all) {
                     unpack(side_by_side, stride, lanes, stride, run.data());
                     fold(run.data(), first, count, &sums[(row * bins.size() + i) * kept], kept);

@@ -1,12 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/energy.h>
-#include <gnuradio/rfsei/fft.h>
+#include <gnuradio/rfsei/lane_fft.h>
 #include <gnuradio/rfsei/pilot_search.h>
 #include <gnuradio/rfsei/resampler.h>
 
-#include <volk/volk.h>
-
-#include <algorithm>
 #include <numeric>
 
 namespace gr::rfsei
@@ -16,17 +13,72 @@ namespace
 
 constexpr double tiny = 1e-30;
 
-RFSEI_VECTORISED void
-sum_runs(const float* values, size_t length, size_t count, float* __restrict sums)
+RFSEI_FUSED std::vector<sample> times_conjugate(const sample* a, const sample* b, size_t count)
 {
-    std::copy_n(values, count, sums);
-    for (size_t later = 1; later < length; later++)
-        for (size_t first = 0; first < count; first++)
-            sums[first] += values[first + later];
+    std::vector<sample> products(a, a + count);
+    for (size_t i = 0; i < count; i++)
+        products[i] *= std::conj(b[i]);
+    return products;
 }
 
-RFSEI_VECTORISED void
-square_gaps(const sample* totals, size_t gap, size_t count, float* __restrict out)
+// Returns the power at each delay, in that many steps for each element.
+std::vector<float> delay_powers(const sample* values, series sequence, size_t steps)
+{
+    const auto gains = times_conjugate(values, sequence.data, sequence.size);
+    return power_spectrum(series::of(gains), steps * sequence.size);
+}
+
+// Returns the next size from 4, 5 or 6 times a power of two.
+size_t quick_size(size_t least)
+{
+    size_t octave = 1;
+    while (8 * octave < least)
+        octave *= 2;
+    const size_t factor = std::max<size_t>((least + octave - 1) / octave, 4);
+    return octave * (factor == 7 ? 8 : factor);
+}
+
+// Replaces the first `width` inputs by their steps, and writes the energy of those.
+RFSEI_FUSED void take_steps(lane_fft& fft, size_t width, reals& energies)
+{
+    floats sum = {};
+    for (size_t n = 0; n + 1 < width; n++) {
+        const values& next = fft.in(n + 1);
+        const values step = fft.in(n)*values{next.real, -next.imag};
+        sum += power(step).value;
+        fft.in(n) = {step.real, step.imag};
+    }
+    fft.in(width - 1) = values{};
+    energies.value = sum;
+}
+
+RFSEI_FUSED void strongest_bins(const values* bins, size_t count, reals& powers, reals& places)
+{
+    floats most = {}, where = {}, bin = {};
+    for (size_t i = 0; i < count; i++, bin += 1) {
+        const floats own = power(bins[i]).value;
+        where = own > most ? bin : where;
+        most = own > most ? own : most;
+    }
+    powers.value = most, places.value = where;
+}
+
+// Returns the energy of each `length` elements in a row.
+RFSEI_FUSED std::vector<float> run_energies(series row, size_t length)
+{
+    std::vector<float> powers(row.size), flanks(row.size - flank + 1);
+    for (size_t i = 0; i < row.size; i++)
+        powers[i] = std::norm(row.data[i]);
+    for (size_t i = 0; i < flanks.size(); i++)
+        flanks[i] = std::accumulate(&powers[i] + 1, &powers[i] + flank, powers[i]);
+    powers.assign(flanks.begin(), flanks.end() - (length - flank));
+    for (size_t later = flank; later < length; later += flank)
+        for (size_t i = 0; i < powers.size(); i++)
+            powers[i] += flanks[i + later];
+    return powers;
+}
+
+RFSEI_FUSED void square_gaps(const sample* totals, size_t gap, size_t count, float* __restrict out)
 {
     for (size_t first = 0; first < count; first++)
         out[first] = std::norm(totals[first + gap] - totals[first]);
@@ -34,67 +86,83 @@ square_gaps(const sample* totals, size_t gap, size_t count, float* __restrict ou
 
 } // namespace
 
-void step_tones(const symbol_rows& rows, size_t size, float* scores, int64_t* bins)
+std::vector<sample> zadoff_chu(size_t length, double rate)
 {
-    require(rows.width >= 1 && size >= rows.width - 1, "the transform must hold a row's products");
-    fft forward(size, fft::forward);
-    volk::vector<float> powers(size);
-    for (size_t index = 0; index < rows.count; index++) {
-        const sample* row = rows.row(index);
-        volk_32fc_x2_multiply_conjugate_32fc(forward.in(), row, row + 1, rows.width - 1);
-        const double total = energy(forward.in(), rows.width - 1);
-        forward.execute();
-        volk_32fc_magnitude_squared_32f(powers.data(), forward.out(), size);
-        bins[index] = strongest(powers.data(), size);
-        scores[index] = powers[bins[index]] / (total + tiny);
+    const auto fall = std::polar(1.0, -2 * M_PI * rate);
+    // NR cuts its sequences of 30 from those of 31, without their first element
+    // (TS 38.211 5.2.2.2).
+    std::complex<double> step = length == 30 ? fall : 1, value = step;
+    std::vector<sample> sequence(length);
+    for (sample& element : sequence) {
+        element = sample(value);
+        value *= step *= fall;
     }
+    return sequence;
 }
 
-void strongest_parts(
-    const symbol_rows& rows, size_t length, size_t flank, float* rises, int64_t* firsts)
+std::vector<sample> steps(series row)
 {
-    require(length >= 1 && length <= rows.width && flank >= 1, "a part must fit in a row");
-    volk::vector<float> powers(rows.width), sums(rows.width - length + 1);
-    for (size_t index = 0; index < rows.count; index++) {
-        const sample* row = rows.row(index);
-        volk_32fc_magnitude_squared_32f(powers.data(), row, rows.width);
-        sum_runs(powers.data(), length, sums.size(), sums.data());
-        const size_t first = strongest(sums.data(), sums.size()), stop = first + length;
-        const size_t below = std::min(flank, first), above = std::min(flank, rows.width - stop);
-        const double beside =
-            std::max(energy(row + first - below, below), energy(row + stop, above));
-        rises[index] = sums[first] / length / (beside / flank + tiny);
-        firsts[index] = first;
-    }
+    return times_conjugate(row.data, row.data + 1, row.size - 1);
 }
 
-void best_runs(
-    series row, double rate, const std::vector<size_t>& lengths, float* scores, int64_t* firsts)
+std::vector<tone> step_tones(const symbol_rows& rows)
 {
-    require(row.size >= 2, "a row needs two elements");
-    std::vector<sample> steps(row.size - 1), totals(row.size);
-    volk_32fc_x2_multiply_conjugate_32fc(steps.data(), row.data, row.data + 1, steps.size());
-    rotate(steps.data(), steps.size(), -rate, totals.data() + 1);
+    require(rows.width >= 1, "a row must have an element");
+    lane_fft fft(quick_size(3 * (rows.width - 1) / 2));
+    const std::vector<sample> window(rows.width, 1);
+    std::vector<tone> tones;
+    for (size_t row = 0; row < rows.count; row += lanes) {
+        reals energies, powers, bins;
+        fft.load(rows.values, rows.count * rows.width, spaced(row, rows.width), window);
+        take_steps(fft, rows.width, energies);
+        fft.execute();
+        strongest_bins(fft.out(), fft.size(), powers, bins);
+        for (size_t lane = 0; lane < std::min(lanes, rows.count - row); lane++)
+            tones.push_back({float(powers.value[lane] / (energies.value[lane] + tiny)),
+                             double(bins.value[lane]) / fft.size()});
+    }
+    return tones;
+}
+
+part strongest_part(series row, size_t length)
+{
+    require(length && length % flank == 0 && length <= row.size,
+            "a part must be whole flanks, within a row");
+    const auto sums = run_energies(row, length);
+    const size_t first = strongest(sums.data(), sums.size()), stop = first + length;
+    const size_t below = std::min(flank, first), above = std::min(flank, row.size - stop);
+    const double beside =
+        std::max(energy(row.data + first - below, below), energy(row.data + stop, above));
+    return {first, float(sums[first] / length / (beside / flank + tiny))};
+}
+
+std::vector<part> best_runs(series row, double rate, const std::vector<size_t>& lengths)
+{
+    std::vector<sample> totals(row.size);
+    rotate(steps(row).data(), row.size - 1, -rate, totals.data() + 1);
     std::partial_sum(totals.begin(), totals.end(), totals.begin());
     std::vector<float> powers(row.size);
+    std::vector<part> runs;
     for (const size_t length : lengths) {
-        require(length >= 1 && length <= row.size, "a run must fit in the row");
         square_gaps(totals.data(), length - 1, row.size - length + 1, powers.data());
-        *firsts = strongest(powers.data(), row.size - length + 1);
-        *scores++ = powers[*firsts++] / length;
+        const size_t first = strongest(powers.data(), row.size - length + 1);
+        runs.push_back({first, powers[first] / length});
     }
+    return runs;
+}
+
+delay_match best_delay(const sample* values, series sequence)
+{
+    const auto powers = delay_powers(values, sequence, delay_steps);
+    const size_t best = strongest(powers.data(), powers.size());
+    return {float(powers[best] / (sequence.size * energy(values, sequence.size) + tiny)),
+            double(best) / powers.size()};
 }
 
 float explained(const sample* values, series sequence, size_t reach, float price)
 {
-    const size_t size = 2 * sequence.size;
-    require(reach < sequence.size, "the paths must lie within one turn");
-    std::vector<float> powers(size);
-    fft forward(size, fft::forward);
-    volk_32fc_x2_multiply_conjugate_32fc(forward.in(), values, sequence.data, sequence.size);
-    forward.execute();
-    volk_32fc_magnitude_squared_32f(powers.data(), forward.out(), size);
-    const size_t middle = size + strongest(powers.data(), size);
+    const auto powers = delay_powers(values, sequence, 2);
+    const size_t size = powers.size(), middle = size + strongest(powers.data(), size);
     float sum = 0;
     for (size_t path = middle - reach; path <= middle + reach; path++)
         sum += std::max(powers[path % size] / sequence.size - price, 0.0f);

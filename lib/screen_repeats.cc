@@ -16,11 +16,11 @@ constexpr size_t most_symbols = 16;
 // Each lane holds an eighth of the groups, so neighbouring groups are neighbouring columns.
 struct repeat_screen {
     repeat_screen(const window_plan& plan, const std::vector<float>& signs)
-        : signs(signs), length(signs.size()), bands(plan.size / repeat_group),
-          share((bands + lanes - 1) / lanes), columns(share + repeat_groups - 1),
-          rows(plan.periods * repeat_group), slots(length - 1 + lanes),
-          spectra(columns * slots * rows), lags(lanes * columns * length),
-          products(columns * length * length), best(share), winners(share)
+        : signs(signs), length(signs.size()), bands(plan.bands), share((bands + lanes - 1) / lanes),
+          columns(share + repeat_groups - 1), rows(plan.periods * repeat_group),
+          slots(length - 1 + lanes), spectra(columns * slots * rows),
+          lags(lanes * columns * length), products(columns * length * length), best(share),
+          winners(share)
     {
         for (size_t phase = 0; phase <= repeat_phases / 2; phase++)
             for (size_t lag = 0; lag < length; lag++)
@@ -44,24 +44,21 @@ struct repeat_screen {
 // Takes one period's spectra, whose lanes are the symbols from `first` on.
 RFSEI_FUSED void store(repeat_screen& screen, const values* spectra, size_t first, size_t period)
 {
-    per_lane<size_t> groups, places;
-    for (size_t lane = 0; lane < lanes; lane++) {
-        groups[lane] = lane * screen.share % screen.bands;
+    per_lane<size_t> places;
+    for (size_t lane = 0; lane < lanes; lane++)
         places[lane] = screen.bins(0, first + lane) - screen.bins(0, 0) + period * repeat_group;
-    }
     for (size_t column = 0; column < screen.columns; column++) {
         values* out = screen.bins(column, 0);
         for (size_t member = 0; member < repeat_group; member++)
             for (floats values::* part : {&values::real, &values::imag}) {
                 floats square[lanes];
                 for (size_t lane = 0; lane < lanes; lane++)
-                    square[lane] = spectra[groups[lane] * repeat_group + member].*part;
+                    square[lane] =
+                        spectra[(lane * screen.share + column) * repeat_group + member].*part;
                 transpose(square);
                 for (size_t lane = 0; lane < lanes; lane++)
                     out[places[lane] + member].*part = square[lane];
             }
-        for (size_t& group : groups)
-            group = group + 1 < screen.bands ? group + 1 : 0;
     }
 }
 
@@ -146,19 +143,23 @@ void screen_repeats(const sample* samples,
                     float* scores,
                     int32_t* phases)
 {
-    require(plan.size % repeat_group == 0 && plan.size >= repeat_group * repeat_groups,
-            "the transform needs a multiple of 4 bins, and at least 12");
-    require(signs.size() >= 2 && signs.size() <= most_symbols && plan.periods >= 1,
-            "there must be 2 to 16 symbols, and a period");
+    require(plan.bands >= 1 && plan.bands <= plan.size, "there must be 1 band to as many as bins");
+    require(signs.size() >= 2 && signs.size() <= most_symbols && plan.periods >= 1 &&
+                plan.periods <= 1024,
+            "there must be 2 to 16 symbols, and 1 to 1024 periods");
     whitened_spectrogram spectrogram(samples, count, plan.window, plan.size);
     repeat_screen screen(plan, signs);
-    std::vector<values> spectra(plan.size);
+    std::vector<values> spectra((lanes * screen.share + repeat_groups - 1) * repeat_group);
     std::vector<float> winners(screen.bands);
     const size_t bands = screen.bands, span = 2 * (signs.size() - 1), end = plan.steps + span;
     for (size_t half = 0; half < 2; half++)
         for (size_t first = half; first < end; first += 2 * lanes) {
             for (size_t period = 0; period < plan.periods; period++) {
-                spectrogram.take(plan.start(period, first), 2 * plan.step, spectra.data());
+                spectrogram.take(plan.start(period, first),
+                                 2 * plan.step,
+                                 plan.first_bin,
+                                 spectra.size(),
+                                 spectra.data());
                 store(screen, spectra.data(), first / 2, period);
             }
             sum_lags(screen, first / 2);

@@ -58,7 +58,8 @@ whitened_spectrogram::whitened_spectrogram(const sample* samples,
         gain = least > 0 ? std::sqrt(windows / (gain + least)) : 0;
 }
 
-void whitened_spectrogram::take(double start, double step, values* spectra)
+void whitened_spectrogram::take(
+    double start, double step, size_t first, size_t count, values* spectra)
 {
     per_lane<ptrdiff_t> starts;
     per_lane<double> fractions; // of a sample, by which the phases move each window later
@@ -70,14 +71,17 @@ void whitened_spectrogram::take(double start, double step, values* spectra)
     d_fft.load(d_samples, d_count, starts, d_taper);
     d_fft.execute();
 
-    const size_t size = d_fft.size(), upper = (size + 1) / 2, lower = size - upper;
+    const size_t size = d_fft.size(), positive = (size + 1) / 2;
     const auto at = [&](double bin) {
         return phasors([&](size_t lane) { return fractions[lane] * bin / size; });
     };
-    const values turn = at(1), *bins = d_fft.out();
-    weigh_and_limit(bins, d_gains.data(), at(0), turn, upper, spectra);
-    weigh_and_limit(
-        bins + upper, d_gains.data() + upper, at(-double(lower)), turn, lower, spectra + upper);
+    const values turn = at(1);
+    for (size_t bin = first % size, run; count;
+         bin = (bin + run) % size, count -= run, spectra += run) {
+        run = std::min(count, (bin < positive ? positive : size) - bin);
+        const values phase = at(bin < positive ? bin : double(bin) - size);
+        weigh_and_limit(d_fft.out() + bin, &d_gains[bin], phase, turn, run, spectra);
+    }
 }
 
 } // namespace gr::rfsei

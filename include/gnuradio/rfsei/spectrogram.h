@@ -24,9 +24,9 @@ public:
 
     bool holds(double start) const { return start >= 0 && start + d_taper.size() <= d_count; }
 
-    // Writes, in FFT order, the windows from start, start + step... Those that holds() does not
-    // accept are zeros.
-    void take(double start, double step, values* spectra);
+    // Writes `count` bins from `first` on, round the circle, of the windows from start, start +
+    // step... Those that holds() does not accept are zeros.
+    void take(double start, double step, size_t first, size_t count, values* spectra);
 
 private:
     const sample* d_samples;

@@ -27,18 +27,11 @@ class Surface:
 
     def peaks(self, threshold: float, spacing: int, limit: int | None = None) -> list[Peak]:
         """Return the peaks above the threshold, best first. Those of one waveform are over `spacing` lags apart."""
-        rows, lags = np.divmod(np.flatnonzero(self.scores > threshold), max(self.scores.shape[1], 1))
-        order = np.argsort(-self.scores[rows, lags], kind="stable")
-        taken = np.zeros(self.scores.shape, bool)
-        peaks: list[Peak] = []
-        for row, lag in zip(rows[order].tolist(), lags[order].tolist(), strict=True):
-            if len(peaks) == limit:
-                break
-            if not taken[row, lag]:
-                taken[row, max(lag - spacing, 0) : lag + spacing + 1] = True
-                frequency_hz = float(self.frequencies_hz[self.winners[row, lag]])
-                peaks.append(Peak(row, lag, frequency_hz, float(self.scores[row, lag])))
-        return peaks
+        found = kernels.peaks(self.scores, threshold, spacing, self.scores.size if limit is None else limit)
+        return [
+            Peak(row, lag, float(self.frequencies_hz[self.winners[row, lag]]), float(self.scores[row, lag]))
+            for row, lag in (divmod(index, self.scores.shape[1]) for index in found)
+        ]
 
 
 class Correlator:

@@ -65,7 +65,6 @@ def test_prefixes_give_timing_and_fractional_frequency(rng, numerology):
     assert match.score > 100
     assert abs((match.start - 190) % (numerology.fft_size + numerology.prefix) - 10) < 3
     assert match.frequency_hz == pytest.approx(0.2 * numerology.spacing_hz, rel=0.1)
-    assert match.coherence == pytest.approx(0.5, abs=0.05)
 
 
 def test_noise_tones_and_other_spacings_do_not_match(rng):

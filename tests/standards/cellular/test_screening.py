@@ -4,6 +4,7 @@ import pytest
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.cellular.screening import candidates, quick_size
+from gnuradio.rfsei.standards.lte.sequences import zadoff_chu
 
 
 def whitened(samples, starts, window, size):
@@ -21,34 +22,45 @@ def whitened(samples, starts, window, size):
     return spectra / np.sqrt(1 + np.abs(spectra) ** 2 / 4)
 
 
-def test_the_chirp_screen_matches_numpy(rng):
-    samples, chirps, first_bins = noise(rng, 1001), noise(rng, 128).reshape(2, 64), [0, 31, 64, 150, 199]
-    scores = kernels.screen_chirps(samples, kernels.WindowPlan(101, 200, 50.25, 7, 3), chirps, first_bins)
+@pytest.mark.parametrize("periods", [1, 3])
+def test_the_chirp_screen_matches_numpy(rng, periods):
+    samples, chirps = noise(rng, 1001), np.exp(2j * np.pi * rng.random((2, 64)))
+    scores, winners = kernels.screen_chirps(samples, kernels.WindowPlan(101, 200, 50.25, 7, periods, 31, 5), chirps)
 
-    spectra = whitened(samples, 50.25 * np.arange(21).reshape(3, 7), 101, 200)
-    bands = spectra[..., (np.add.outer(first_bins, [0, 1])[..., None] + 2 * np.arange(64)) % 200]
+    spectra = whitened(samples, 50.25 * np.arange(7 * periods).reshape(-1, 7), 101, 200)
+    bands = spectra[..., (np.add.outer(31 + 64 * np.arange(5), [0, 1])[..., None] + 2 * np.arange(64)) % 200]
     bands /= np.sqrt(64 * np.sum(np.abs(bands) ** 2, -1, keepdims=True) + 1e-20)
     tones = np.fft.fft(bands[..., None, :] * chirps.conj())
     powers = np.concatenate([np.abs(tones) ** 2, np.abs(tones - np.roll(tones, -1, -1)) ** 2 / 2], -1)
-    np.testing.assert_allclose(scores, powers.sum(0).max((2, 4)), rtol=1e-3)
+    by_chirp = powers.sum(0).max((2, 4))
+    np.testing.assert_allclose(scores, by_chirp.max(2), rtol=5e-3)
+    np.testing.assert_allclose(scores, np.take_along_axis(by_chirp, winners[..., None], 2)[..., 0], rtol=5e-3)
+
+
+@pytest.mark.parametrize("periods", [1, 2, 8])
+def test_a_band_that_is_all_chirp_does_not_overflow(rng, periods):
+    chirp = zadoff_chu(64)[:1]
+    samples = np.tile(np.fft.ifft(chirp[0], 256), periods)
+    scores, _ = kernels.screen_chirps(samples, kernels.WindowPlan(256, 512, 256, 1, periods, 0, 1), chirp)
+    assert scores[0, 0] == pytest.approx(periods, rel=0.05)
 
 
 def test_the_repeat_screen_matches_numpy(rng):
     samples, signs = noise(rng, 333), np.array([1, 1, -1, 1])
-    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(20, 20, 10.25, 11, 3), signs.tolist())
+    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(20, 20, 10.25, 11, 3, 8, 5), signs)
 
     steps = np.arange(33).reshape(3, 11, 1) + 2 * np.arange(4)
-    bands = whitened(samples, 10.25 * steps, 20, 20)[..., (4 * np.arange(5)[:, None] + np.arange(12)) % 20]
+    bands = whitened(samples, 10.25 * steps, 20, 20)[..., (8 + 4 * np.arange(5)[:, None] + np.arange(12)) % 20]
     turns = signs * np.exp(-2j * np.pi * np.outer(np.arange(24), np.arange(4)) / 24)
     powers = np.sum(np.abs(np.einsum("pm,rsmbk->rsbpk", turns, bands)) ** 2, (0, 4))
     np.testing.assert_allclose(scores, (powers.max(2) / np.sum(np.abs(bands) ** 2, (0, 2, 4)) - 1) / 3, atol=1e-4)
     np.testing.assert_array_equal(phases, powers.argmax(2))
 
 
-@pytest.mark.parametrize(("window", "size", "first_bin"), [(0, 64, 0), (65, 64, 0), (101, 128, 0), (32, 64, 64)])
-def test_sizes_that_do_not_fit_are_refused(rng, window, size, first_bin):
+@pytest.mark.parametrize(("window", "size", "periods"), [(0, 64, 1), (65, 64, 1), (101, 128, 1), (32, 64, 17)])
+def test_sizes_that_do_not_fit_are_refused(rng, window, size, periods):
     with pytest.raises(ValueError, match="must"):
-        kernels.screen_chirps(noise(rng, 100), kernels.WindowPlan(window, size, 1, 1, 1), noise(rng, 64), [first_bin])
+        kernels.screen_chirps(noise(rng, 100), kernels.WindowPlan(window, size, 1, 1, periods, 0, 1), np.ones(64))
 
 
 def test_candidates_are_apart_in_time_or_frequency_and_time_wraps():

@@ -9,49 +9,41 @@ from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import lte, nr
-from gnuradio.rfsei.standards.uplink.pilots import EXACT_SHARE, EXACT_WORDS, delay_profile
+from gnuradio.rfsei.standards.uplink.pilots import find_pilots
 from gnuradio.rfsei.standards.uplink.transmissions import LONGEST_GAP, gamma_tail
 from gnuradio.rfsei.standards.uplink.verifier import SCREEN_THRESHOLD
 
-
-def run_sums(values, length):
-    return np.convolve(values, np.ones(length), "valid")
+EXACT_SHARE, EXACT_WORDS = 0.95, 32  # what the finder counts on, for a tabled sequence
 
 
-@pytest.mark.parametrize("width", [2, 37, 301])
-def test_step_tones_match_numpy(rng, width):
-    rows = noise(rng, 3 * width).reshape(3, width)
+@pytest.mark.parametrize(("width", "size"), [(2, 4), (37, 64), (101, 160), (301, 512)])
+def test_tone_scores_match_numpy(rng, width, size):
+    rows = noise(rng, 11 * width).reshape(11, width)
     steps = rows[:, :-1] * rows[:, 1:].conj()
-    powers = np.abs(np.fft.fft(steps, 320)) ** 2
-    scores, bins = kernels.step_tones(rows, 320)
-    np.testing.assert_allclose(scores, powers.max(1) / np.sum(np.abs(steps) ** 2, 1), rtol=1e-4)
-    np.testing.assert_allclose(powers[range(3), bins], powers.max(1), rtol=1e-4)
+    expected = np.max(np.abs(np.fft.fft(steps, size)) ** 2, 1) / np.sum(np.abs(steps) ** 2, 1)
+    np.testing.assert_allclose(kernels.tone_scores(rows), expected, rtol=1e-4)
 
 
-@pytest.mark.parametrize("width", [14, 37, 301])
-def test_strongest_parts_match_numpy(rng, width):
-    rows = noise(rng, 20 * width).reshape(20, width)
-    for row, rise, first in zip(np.abs(rows) ** 2, *kernels.strongest_parts(rows, 12, 6), strict=True):
-        flanks = run_sums(np.pad(row, 6), 6)[[first, first + 18]]
-        assert first == run_sums(row, 12).argmax()
-        assert rise == pytest.approx(row[first : first + 12].mean() / (flanks.max() / 6), rel=1e-4)
+def test_best_shares_match_numpy(rng):
+    sequence, rows = lte.FAMILY.sequence(36, 3), noise(rng, 108).reshape(3, 36)
+    expected = np.max(np.abs(np.fft.fft(rows * sequence.conj(), 144)) ** 2, 1) / np.sum(36 * np.abs(rows) ** 2, 1)
+    np.testing.assert_allclose(kernels.best_shares(rows, sequence), expected, rtol=1e-4)
 
 
-def test_best_runs_match_numpy(rng):
-    row, lengths = noise(rng, 701), [2, 36, 300, 701]
-    steps = row[:-1] * row[1:].conj() * np.exp(-2j * np.pi * 0.123 * np.arange(700))
-    powers = [np.abs(run_sums(steps, length - 1)) ** 2 / length for length in lengths]
-    scores, firsts = kernels.best_runs(row, 0.123, lengths)
-    assert firsts.tolist() == [each.argmax() for each in powers]
-    np.testing.assert_allclose(scores, [each.max() for each in powers], rtol=1e-3)
+@pytest.mark.parametrize(("length", "number"), [(12, 4), (18, 29), (24, 0), (30, 17), (72, 41), (600, 8)])
+def test_a_pilot_is_found_and_measured_beside_a_stronger_one(rng, length, number):
+    grid = noise(rng, 3 * 901, 0.01).reshape(3, 901)
+    grid[1, 11:155] += 2 * nr.FAMILY.sequence(144, 5)
+    grid[1, 203:][:length] += nr.FAMILY.sequence(length, number) * np.exp(2j * np.pi * np.arange(length) / 3)
+    other, own = sorted(find_pilots(nr.FAMILY, grid))
+    assert (other[:4], own[:4]) == ((1, 11, 144, 5), (1, 203, length, number))
+    assert (own.delay, own.power) == pytest.approx((1 / 3, 1), rel=0.1)
+    assert own.noise == pytest.approx(0.01, rel=0.7)
 
 
-def test_explained_matches_numpy(rng):
-    sequence = lte.FAMILY.sequence(36, 3)
-    values = sequence + noise(rng, 36)
-    paths = np.abs(np.fft.fft(values * sequence.conj(), 72)) ** 2 / 36
-    expected = np.maximum(np.roll(paths, 4 - paths.argmax())[:9] - 1.5, 0).sum() / 2
-    assert kernels.explained(values, sequence, 4, 1.5) == pytest.approx(expected, rel=1e-4)
+def test_an_exact_match_is_as_surprising_as_its_words_are_few():
+    (pilot,) = find_pilots(nr.FAMILY, np.pad(nr.FAMILY.sequence(12, 9), 7)[None])
+    assert 4 * 12 * np.exp(-pilot.surprise) == pytest.approx(EXACT_WORDS / 4**12)
 
 
 @pytest.mark.parametrize("rate", [1.3e6, 2.5e6, 7.777e6])
@@ -82,10 +74,10 @@ def test_few_wrong_qpsk_words_pass_for_an_exact_match(rng, length):
     quarters = np.rint(np.concatenate(wrong))
     words = 1j ** np.unique((quarters - quarters[:, :1]) % 4, axis=0)
     words = words[np.abs(np.diff(words[:, 1:] / words[:, :-1])).max(1) > 0.1]
-    assert delay_profile(words, np.ones(length)).max() < EXACT_SHARE - 0.015
+    assert kernels.best_shares(words, np.ones(length)).max() < EXACT_SHARE - 0.015
     for power in (0.01, 0.03, 0.06):
         noisy = words + noise(rng, 10 * words.size, power).reshape(10, *words.shape)
-        carried = np.sum(delay_profile(noisy, np.ones(length)).max(-1) > EXACT_SHARE) / 10
+        carried = np.sum(kernels.best_shares(noisy.reshape(-1, length), np.ones(length)) > EXACT_SHARE) / 10
         assert 16 * (1 + carried) <= EXACT_WORDS
 
 

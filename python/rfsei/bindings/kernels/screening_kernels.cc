@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
-#include "binding.h"
+#include "matrix_caster.h"
 
 #include <gnuradio/rfsei/screening.h>
 
@@ -8,43 +8,35 @@ namespace gr::rfsei
 namespace
 {
 
+// Returns the scores, and what else the screen writes for each step and band.
+template <typename Pattern, typename Screen>
+py::tuple screened(const array<sample>& samples,
+                   const window_plan& plan,
+                   const Pattern& pattern,
+                   Screen screen)
+{
+    const size_t count = samples.size();
+    array<float> scores({plan.steps, plan.bands});
+    array<int32_t> variants({plan.steps, plan.bands});
+    without_gil([&] {
+        screen(
+            samples.data(), count, plan, pattern, scores.mutable_data(), variants.mutable_data());
+    });
+    return py::make_tuple(scores, variants);
+}
+
 const binding bind_screening([](py::module_& module) {
     py::class_<window_plan>(module, "WindowPlan")
-        .def(py::init<size_t, size_t, double, size_t, size_t>(),
-             py::arg("window"),
-             py::arg("size"),
-             py::arg("step"),
-             py::arg("steps"),
-             py::arg("periods"));
-    module.def("screen_chirps",
-               [](const array<sample>& samples,
-                  const window_plan& plan,
-                  const array<sample>& chirps,
-                  const std::vector<size_t>& first_bins) {
-                   const size_t count = samples.size();
-                   const std::vector<sample> rows(chirps.data(), chirps.data() + chirps.size());
-                   array<float> scores({plan.steps, first_bins.size(), rows.size() / chirp_band});
-                   without_gil([&] {
-                       screen_chirps(
-                           samples.data(), count, plan, rows, first_bins, scores.mutable_data());
-                   });
-                   return scores;
-               });
+        .def(py::init<size_t, size_t, double, size_t, size_t, size_t, size_t>());
+    module.def(
+        "screen_chirps",
+        [](const array<sample>& samples, const window_plan& plan, const array<sample>& chirps) {
+            return screened(samples, plan, flat(chirps), screen_chirps);
+        });
     module.def(
         "screen_repeats",
-        [](const array<sample>& samples, const window_plan& plan, const std::vector<float>& signs) {
-            const size_t count = samples.size();
-            array<float> scores({plan.steps, plan.size / repeat_group});
-            array<int32_t> phases({plan.steps, plan.size / repeat_group});
-            without_gil([&] {
-                screen_repeats(samples.data(),
-                               count,
-                               plan,
-                               signs,
-                               scores.mutable_data(),
-                               phases.mutable_data());
-            });
-            return py::make_tuple(scores, phases);
+        [](const array<sample>& samples, const window_plan& plan, const array<float>& signs) {
+            return screened(samples, plan, flat(signs), screen_repeats);
         });
 });
 

@@ -10,6 +10,7 @@ from ...dsp.fourier import ifft
 from ...native import kernels
 
 BASE_SPACING_HZ = 15_000
+RB_SUBCARRIERS = 12  # in a resource block
 PATTERN_S = 0.5e-3  # the lengths of the prefixes repeat this often, at every spacing
 
 

@@ -1,11 +1,12 @@
 """Detect OFDM of a given numerology by its cyclic prefixes, knowing nothing of what it carries."""
 
+import cmath
 from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from ...arrays import Floats, Integers, Samples
+from ...arrays import Floats, Mask, Samples
 from ...dsp.fourier import fft, ifft
 from ...dsp.levels import mean_power
 from ...native import kernels
@@ -17,13 +18,19 @@ class PrefixMatch:
     score: float  # exponential with mean 1 at each timing in noise; the best timing passes 15 about once in 10^4
     start: int  # the sample at which a half millisecond begins; a weak signal's may be whole symbols out
     frequency_hz: float  # of the subcarriers, modulo their spacing; half a spacing out for a half-shifted signal
-    coherence: float  # S / (S + N) over the samples' band, for a signal that is always on
+
+    def bodies(self, numerology: Numerology, latest: float) -> Floats:
+        """Return where the prefixes end, from the first sample to the latest."""
+        patterns = int(latest / numerology.pattern_samples) + 1
+        symbols = np.arange(-numerology.pattern_symbols, patterns * numerology.pattern_symbols)
+        bodies = self.start + numerology.bodies(symbols)
+        return bodies[(bodies >= 0) & (bodies <= latest)]
 
 
 def match_prefixes(numerology: Numerology, samples: Samples) -> PrefixMatch:
     """Find the timing at which samples, at the numerology's rate, best repeat one symbol's body later."""
     matches = Repetition(numerology, samples).matches(numerology, 0.0, 1)
-    return matches[0] if matches else PrefixMatch(0.0, 0, 0.0, 0.0)
+    return matches[0] if matches else PrefixMatch(0.0, 0, 0.0)
 
 
 class Repetition:
@@ -41,33 +48,32 @@ class Repetition:
         # The prefixes recur twice in a millisecond, so the odd bins measure the noise, whatever its colour.
         reach = min(24 * numerology.pattern_symbols, period // 2) // 2 * 2
         self._noise = mean_power(self._spectrum[np.arange(1 - reach, reach, 2)].astype(complex))
-        self._energy = mean_power(samples) * len(samples)
 
     def matches(self, numerology: Numerology, threshold: float, limit: int) -> list[PrefixMatch]:
         """Return the best timings that score above the threshold, each clear of the others' prefixes."""
         duty = numerology.pattern_symbols * numerology.prefix / numerology.pattern_samples
         share = duty * (1 - duty)
-        if not (self._noise > 0 and self._energy > 0):
+        if not self._noise > 0:
             return []
         sums = ifft(self._spectrum * _comb(numerology))[: len(self._spectrum) // 2]
-        sizes = np.abs(sums).astype(float)
+        sizes = np.abs(sums)
         # Taking out the mean leaves a share of each peak at every other timing.
-        floor = max(np.sqrt(threshold * self._noise * share), 1.5 * duty / (1 - duty) * sizes.max())
+        floor = max((threshold * self._noise * share) ** 0.5, 1.5 * duty / (1 - duty) * float(sizes.max()))
         matches: list[PrefixMatch] = []
         while len(matches) < limit and sizes[start := int(sizes.argmax())] > floor:
             size = float(sizes[start])
-            frequency_hz = float(np.angle(sums[start])) / (2 * np.pi) * numerology.spacing_hz
-            coherence = min(size / (self._energy * share), 1.0)
-            matches.append(PrefixMatch(size**2 / (self._noise * share), start, frequency_hz, coherence))
+            frequency_hz = cmath.phase(sums[start]) / (2 * np.pi) * numerology.spacing_hz
+            matches.append(PrefixMatch(size**2 / (self._noise * share), start, frequency_hz))
             if len(matches) < limit:
-                sizes[misalignment(numerology, np.arange(len(sizes)) - start) <= numerology.prefix] = 0
+                sizes *= _clear(numerology)[len(sizes) - start :][: len(sizes)]
         return matches
 
 
-def misalignment(numerology: Numerology, lags: float | Floats | Integers) -> Floats:
-    """Return how far each lag is from a whole number of symbols."""
-    symbol = numerology.pattern_samples / numerology.pattern_symbols
-    return np.abs((lags + symbol / 2) % symbol - symbol / 2)
+@cache
+def _clear(numerology: Numerology) -> Mask:
+    """Say which lags, up to half a millisecond either way, are over a prefix from a whole number of symbols."""
+    symbol, reach = numerology.pattern_samples / numerology.pattern_symbols, round(2 * numerology.pattern_samples) // 2
+    return np.abs((np.arange(-reach, reach) + symbol / 2) % symbol - symbol / 2) > numerology.prefix
 
 
 @cache

@@ -13,6 +13,7 @@ from ...dsp.fourier import fft, ifft
 from ...dsp.resample import has_only_factors, resample
 from ..base import Excerpt
 
+SCREENED = 0.75  # of the detected width, either way
 EDGE_RATIO = 12  # of a snippet to each of its soft ends
 LIMITER_GROUP = 15  # bins whose level is measured together
 LOUDEST = 3.0  # times the median level

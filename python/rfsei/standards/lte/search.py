@@ -15,7 +15,7 @@ from ...dsp.correlator import Correlator, Peak
 from ...native import kernels
 from ..base import Excerpt
 from ..cellular.ofdm import BASE_SPACING_HZ
-from ..cellular.screening import Candidate, candidates, quick_size, rare_sum, snippets
+from ..cellular.screening import SCREENED, Candidate, candidates, quick_size, rare_sum, snippets
 from .cell import HALF_FRAME, NORMAL, RATE
 from .sequences import pss_waveforms, zadoff_chu
 from .sync import SEARCHED, WORTH_DECODING, identify
@@ -23,8 +23,7 @@ from .sync import SEARCHED, WORTH_DECODING, identify
 HALF_FRAME_S = HALF_FRAME / RATE
 SYMBOL_S = 1 / BASE_SPACING_HZ
 STEPS = 140  # windows in half a frame: two for each symbol
-BAND = 64  # subcarriers
-BAND_STEP = 32
+BAND = 64  # subcarriers, and half subcarriers from one band to the next
 APART = (1.5 * SYMBOL_S, 1e6)  # seconds and hertz over which one PSS shows
 DEVIATIONS = 4.9  # noise gives about one candidate in 20 MHz
 
@@ -43,12 +42,13 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     samples = excerpt.samples[: round(SEARCHED / RATE * rate)]
     size = quick_size(2 * rate * SYMBOL_S, 1, tolerance=0.01)
     periods = math.ceil(len(samples) / rate / HALF_FRAME_S - 0.01)
-    plan = kernels.WindowPlan(size // 2, size, rate * HALF_FRAME_S / STEPS, STEPS, periods)
-    reach = round(min(0.75 * excerpt.bandwidth_hz / rate, 0.499) * size / (2 * BAND_STEP))
-    centres = 2 * BAND_STEP * np.arange(-reach, reach + 1)
-    scores = kernels.screen_chirps(samples, plan, zadoff_chu(BAND), ((centres - BAND) % size).tolist())
+    reach = round(min(SCREENED * excerpt.bandwidth_hz / rate, 0.499) * size / BAND)
+    centres = BAND * np.arange(-reach, reach + 1)
+    step, first_bin = rate * HALF_FRAME_S / STEPS, (centres[0] - BAND) % size
+    plan = kernels.WindowPlan(size // 2, size, step, STEPS, periods, first_bin, len(centres))
+    scores, sectors = kernels.screen_chirps(samples, plan, zadoff_chu(BAND))
     threshold = rare_sum(periods, DEVIATIONS) / BAND
-    return candidates(scores.max(2), scores.argmax(2), threshold, HALF_FRAME_S, centres * rate / size, APART)
+    return candidates(scores, sectors, threshold, HALF_FRAME_S, centres * rate / size, APART)
 
 
 def locate(excerpt: Excerpt, candidate: Candidate) -> float | None:

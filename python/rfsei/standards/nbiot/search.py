@@ -10,12 +10,12 @@ from functools import cache
 
 import numpy as np
 
-from ...arrays import Floats, Samples
+from ...arrays import Floats, Integers, Samples
 from ...dsp.correlator import Correlator
 from ...native import kernels
 from ..base import Excerpt
 from ..cellular.ofdm import BASE_SPACING_HZ, Numerology
-from ..cellular.screening import Candidate, candidates, chance_score, quick_size, rare_sum, snippets, wrapped
+from ..cellular.screening import SCREENED, Candidate, candidates, chance_score, quick_size, rare_sum, snippets, wrapped
 from ..cellular.timing import FRAME_S
 from .sequences import COVER, npss_waveform
 
@@ -26,6 +26,7 @@ BAND = 12  # bins, which are the symbol rate apart
 BAND_STEP = 4
 PHASES = 24
 APART = (len(COVER) * SYMBOL_S, 130e3)  # seconds and hertz over which one NPSS shows
+OVERHANG_HZ = 50e3
 CLEAR = 0.3
 LEVEL_STRIDE = 9  # symbols between those that measure a band's level
 SCREEN_DEVIATIONS = 4.7  # noise gives about one candidate in 20 MHz
@@ -45,15 +46,17 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     samples = excerpt.samples[: round(SEARCHED_S * rate)]
     size = quick_size(rate * SYMBOL_S, BAND_STEP, tolerance=0.05)
     periods = math.ceil(len(samples) / rate / FRAME_S - 0.01)
-    plan = kernels.WindowPlan(size, size, rate * FRAME_S / STEPS, STEPS, periods)
+    reach = (SCREENED * excerpt.bandwidth_hz + OVERHANG_HZ) * size / rate  # bins
+    firsts = np.arange(0, size, BAND_STEP) - (size // 2 + BAND // 2) // BAND_STEP * BAND_STEP
+    firsts = firsts[np.abs(firsts + (BAND - 1) / 2) <= reach]
+    plan = kernels.WindowPlan(size, size, rate * FRAME_S / STEPS, STEPS, periods, firsts[0] % size, len(firsts))
     scores, phases = kernels.screen_repeats(samples, plan, COVER)
     # Adding the symbols in phase leaves a sum of one exponential for each bin and frame.
     terms = BAND * max(math.floor(len(samples) / rate / FRAME_S + 0.01), 1)
     threshold = (rare_sum(terms, SCREEN_DEVIATIONS) / terms - 1) / (len(COVER) - 1)
-    offsets_hz = wrapped((np.arange(0, size, BAND_STEP) + (BAND - 1) / 2) * rate / size, rate)
-    scores[:, np.abs(offsets_hz) > 0.75 * excerpt.bandwidth_hz + 50e3] = 0
     if scores.max() > CLEAR:
-        scores = _loudest_first(scores, samples, size)
+        scores = _loudest_first(scores, _levels(samples, size, firsts))
+    offsets_hz = wrapped((firsts + (BAND - 1) / 2) * rate / size, rate)
     return candidates(scores, phases, threshold, FRAME_S, offsets_hz, APART)
 
 
@@ -74,12 +77,16 @@ def locate(excerpt: Excerpt, candidate: Candidate) -> float | None:
     return centre_hz + peaks[0].frequency_hz if peaks else None
 
 
-def _loudest_first(scores: Floats, samples: Samples, size: int) -> Floats:
+def _loudest_first(scores: Floats, levels: Floats) -> Floats:
     """Rank the clear scores by their bands' levels too, because a strong NPSS's skirts repeat just as it does."""
+    return scores - np.maximum(scores - CLEAR, 0) * (1 - levels / levels.max())
+
+
+def _levels(samples: Samples, size: int, firsts: Integers) -> Floats:
+    """Return the summed magnitudes of each band, given its first bin."""
     windows = samples[: len(samples) // size * size].reshape(-1, size)[::LEVEL_STRIDE]
-    levels = np.fft.ifftshift(np.sqrt(kernels.frame_powers(windows, size, 1)).sum(0)).reshape(-1, BAND_STEP).sum(1)
-    levels = levels + np.roll(levels, -1) + np.roll(levels, -2) + 1e-30
-    return np.minimum(scores, CLEAR) + np.maximum(scores - CLEAR, 0) * levels / levels.max()
+    levels = np.sqrt(kernels.frame_powers(windows, size, 1)).sum(0)
+    return levels.take(size // 2 + firsts[:, None] + np.arange(BAND), mode="wrap").sum(1) + 1e-30
 
 
 @cache

@@ -5,11 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from ...arrays import Integers, Samples
-from ..cellular.ofdm import BASE_SPACING_HZ, Numerology, centred, modulate, phasors
+from ..cellular.ofdm import BASE_SPACING_HZ, RB_SUBCARRIERS, Numerology, centred, modulate, phasors
 from ..cellular.reference import qpsk
 from ..coding.gold import gold
 
-RB_SUBCARRIERS = 12
 SLOT_SYMBOLS = 14
 
 # Resource blocks by spacing, from 5 MHz (15 kHz), 10 MHz (30 kHz) and 50 MHz (120 kHz) up (TS 38.104 5.3.2).

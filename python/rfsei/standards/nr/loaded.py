@@ -22,10 +22,7 @@ CERTAIN = 5.0
 def search_symbols(band: Band, first: int, last: int, match: PrefixMatch) -> Iterator[Sighting]:
     """Search every subcarrier of the symbols between two samples, best match first. `match` counts from the first."""
     numerology = band.numerology
-    patterns = int((last - first) / numerology.pattern_samples) + 1
-    symbols = np.arange(-numerology.pattern_symbols, patterns * numerology.pattern_symbols)
-    bodies = first + match.start + numerology.bodies(symbols)
-    bodies = bodies[(bodies >= first) & (bodies + numerology.fft_size + numerology.prefix <= last)]
+    bodies = first + match.bodies(numerology, last - first - band.symbol)
     subcarriers = centred(min(round(band.width_hz / numerology.spacing_hz), numerology.fft_size))
     grid = demodulate(numerology, band.samples, bodies, subcarriers, match.frequency_hz)
     # Two thirds of a PSS and the gap beside it score as well as the whole, as another sector's, but hold less energy.

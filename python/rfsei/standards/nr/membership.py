@@ -6,11 +6,11 @@ import numpy as np
 
 from ...arrays import Floats
 from ..base import Evidence, Excerpt
+from ..cellular.ofdm import RB_SUBCARRIERS
 
 RASTER_HZ = 15e3  # k_SSB moves the block off the carrier's subcarriers in these steps (TS 38.211 7.4.3.1)
 RASTER_TOLERANCE = 0.15
 WIDEST_SUBCARRIERS = 3300  # 275 resource blocks (TS 38.211 4.4.2)
-RESOURCE_BLOCK = 12
 SYMBOL, PREFIX = 15 / 14, 9 / 128  # on average, in symbol bodies (TS 38.211 5.3.1)
 LEAST_SHARE = 0.4  # of the excerpt's power, so that little else is taken in with it
 SIGNIFICANCE = 13.0  # other signals pass about once in 10^4
@@ -20,7 +20,7 @@ def is_more_of_carrier(excerpt: Excerpt, block_hz: float, evidence: Evidence) ->
     """Say whether the excerpt has the cyclic prefixes and the subcarrier grid of the block at that offset."""
     spacing_hz = float(evidence["scs_hz"])
     subcarriers = excerpt.bandwidth_hz / spacing_hz
-    if subcarriers < RESOURCE_BLOCK or abs(block_hz) / spacing_hz + subcarriers / 2 > WIDEST_SUBCARRIERS:
+    if subcarriers < RB_SUBCARRIERS or abs(block_hz) / spacing_hz + subcarriers / 2 > WIDEST_SUBCARRIERS:
         return False
     body = max(128, 1 << math.ceil(math.log2(subcarriers)))
     samples = excerpt.resampled(body * spacing_hz, 0.0, excerpt.bandwidth_hz)

@@ -7,10 +7,11 @@ import numpy as np
 
 from ...arrays import Samples
 from ..base import Waveform
+from ..cellular.ofdm import RB_SUBCARRIERS
 from ..cellular.timing import FRAME_NUMBERS
 from ..coding.qam import random_qam
 from . import bch, ssb
-from .carrier import PILOT_SYMBOLS, RB_SUBCARRIERS, SLOT_SYMBOLS, Carrier, draw_carrier
+from .carrier import PILOT_SYMBOLS, SLOT_SYMBOLS, Carrier, draw_carrier
 
 # The first symbols of candidate blocks in a half frame, for the largest L_max (TS 38.213 4.1).
 BLOCK_SYMBOLS = {

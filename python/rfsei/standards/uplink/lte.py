@@ -6,17 +6,20 @@ from functools import partial
 
 import numpy as np
 
+from ...arrays import inner
 from ...dsp.levels import unit_power
+from ...native import kernels
 from ..base import Standard, Waveform
-from ..cellular.ofdm import BASE_SPACING_HZ, Numerology, centred, modulate, phasors
+from ..cellular.ofdm import BASE_SPACING_HZ, RB_SUBCARRIERS, Numerology, centred, modulate, phasors
 from ..cellular.rates import working_rate
+from ..cellular.timing import PCIS
 from ..lte.sequences import pss
-from .pilots import Pilot, delay_profile
-from .sequences import GROUPS, RB_SUBCARRIERS, Family, hopping_numbers, sequence_numbers
+from .pilots import Pilot
+from .sequences import GROUPS, Family, hopping_numbers, sequence_numbers
 from .tables import LTE_PHASES
 from .transmissions import LONGEST_GAP, Transmission
 from .transmitter import draw_hopping, draw_rb_count, draw_slot_count, spread_data
-from .verifier import FALSE_CHANCE, Uplink
+from .verifier import Uplink
 
 FAMILY = Family(LTE_PHASES, comb=1, most_rb=100)
 FRAME_SLOTS = 20
@@ -62,7 +65,7 @@ def transmit(rng: np.random.Generator, grant: Grant) -> Waveform:
 def draw(rng: np.random.Generator, duration_s: float, most_rb: int = FAMILY.most_rb) -> Waveform:
     grant = Grant(
         n_rb=draw_rb_count(rng, most_rb),
-        pci=int(rng.integers(504)),
+        pci=int(rng.integers(PCIS)),
         order=int(rng.choice([4, 16, 64])),
         first_subframe=int(rng.integers(FRAME_SLOTS // 2)),
         subframes=draw_slot_count(rng, 1e-3, duration_s),
@@ -74,14 +77,16 @@ def draw(rng: np.random.Generator, duration_s: float, most_rb: int = FAMILY.most
     return transmit(rng, grant)
 
 
-def _judge(numerology: Numerology, transmission: Transmission, others: list[Transmission]) -> range | None:
+def _judge(
+    numerology: Numerology, transmission: Transmission, others: list[Transmission], allowed: float
+) -> range | None:
     slot, pilots, gaps = numerology.pattern_symbols, transmission.pilots, transmission.gaps
     paired = slot in gaps or any(_hops_to(transmission, other, slot) for other in others)
     # Chance adds an odd pilot to short sequences. The V2X sidelink has four in a subframe, none a slot apart.
     in_step = 2 * sum(gap % slot == 0 for gap in gaps) >= len(gaps)
     if not (paired and in_step):
         return None
-    if transmission.chance(_distinct_shifts(pilots), partial(gap_choices, slot)) > FALSE_CHANCE:
+    if transmission.chance(_distinct_shifts(pilots), partial(gap_choices, slot)) > allowed:
         return None
     if not transmission.has_data_beside(2):
         return None
@@ -111,8 +116,8 @@ def _is_pss(transmission: Transmission, pilot: Pilot) -> bool:
     width = waves.shape[1]
     around = np.pad(row, width)[pilot.first : pilot.first + pilot.length + 2 * width]
     windows = np.lib.stride_tricks.sliding_window_view(around, width)
-    as_pss = delay_profile(windows[:, None], waves).max((1, 2)) * np.square(np.abs(windows)).sum(1)
-    as_pilot = delay_profile(row[pilot.elements], FAMILY.sequence(pilot.length, pilot.number)).max()
+    as_pss = np.max([kernels.best_shares(windows, wave) for wave in waves], 0) * inner(windows, windows).real
+    (as_pilot,) = kernels.best_shares(row[None, pilot.elements], FAMILY.sequence(pilot.length, pilot.number))
     return bool(as_pss.max() > as_pilot * pilot.power * pilot.length)
 
 

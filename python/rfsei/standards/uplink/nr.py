@@ -9,16 +9,16 @@ import numpy as np
 
 from ...arrays import Integers, Samples
 from ...dsp.levels import unit_power
+from ...native import kernels
 from ..base import Evidence, Standard, Waveform
 from ..cellular.ofdm import BASE_SPACING_HZ, Numerology
 from ..coding.qam import random_qam
 from ..nr.carrier import PILOT_SYMBOLS, SLOT_SYMBOLS, Carrier, draw_carrier
-from .pilots import tones
 from .sequences import Family, sequence_numbers
 from .tables import NR_PHASES
 from .transmissions import LONGEST_GAP, Transmission
 from .transmitter import draw_hopping, draw_rb_count, draw_slot_count, spread_data
-from .verifier import FALSE_CHANCE, Uplink
+from .verifier import Uplink
 
 FAMILY = Family(NR_PHASES, comb=2, most_rb=273)
 SPACINGS_HZ = (30_000, 15_000)
@@ -85,13 +85,13 @@ def _pilots(grant: Grant, slot: int, symbols: Integers) -> Samples:
     return np.array([FAMILY.sequence(length, number) for number in numbers.tolist()])
 
 
-def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmission]) -> range | None:
+def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmission], allowed: float) -> range | None:
     pilots = transmission.pilots
     # Sounding signals have the same sequences and comb, but come alone or in a row.
     if not (any(gap in PILOT_GAPS for gap in transmission.gaps) or _is_one_slot(transmission)):
         return None
     distinct = {pilot.number: pilot for pilot in sorted(pilots, key=lambda pilot: pilot.surprise)}
-    if transmission.chance(list(distinct.values()), lambda _: LONGEST_GAP) > FALSE_CHANCE:
+    if transmission.chance(list(distinct.values()), lambda _: LONGEST_GAP) > allowed:
         return None
     if transmission.comb_ratio() > EMPTY_COMB:
         return None
@@ -117,10 +117,10 @@ def _could_be_lte(transmission: Transmission) -> bool:
     best = max(transmission.pilots, key=lambda pilot: pilot.surprise).symbol
     near = range(max(best - LTE_SLOT_SYMBOLS, 0), min(best + LTE_SLOT_SYMBOLS + 1, len(transmission.grid)))
     others = sorted(set(near) - {pilot.symbol for pilot in transmission.pilots})
-    scores, _ = tones(transmission.grid[others, transmission.subcarriers])
+    scores = kernels.tone_scores(transmission.grid[others, transmission.subcarriers])
     # A narrow symbol of data is often uneven by chance, but not nearly as much as a clear comb.
     comb = min(EMPTY_COMB, transmission.comb_ratio() ** 0.25)
-    return transmission.comb_ratio(LTE_SLOT_SYMBOLS) < comb or scores.max(initial=0) > LTE_PILOT_SCORE
+    return transmission.comb_ratio(LTE_SLOT_SYMBOLS) < comb or max(scores, default=0) > LTE_PILOT_SCORE
 
 
 UPLINK = Uplink("nr_ul", FAMILY, SPACINGS_HZ, (False,), narrowest_hz=360e3, shortest_s=0.45e-3, judge=_judge)

@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, cached_property
 
 import numpy as np
 
 from ...arrays import Floats, Integers, Samples
-from ..cellular.ofdm import phasors
+from ...native import kernels
+from ..cellular.ofdm import RB_SUBCARRIERS, phasors
 from ..coding.gold import gold
 
 GROUPS = 30
-RB_SUBCARRIERS = 12
 TWO_VERSIONS_FROM = 72  # elements
 # An allocation's resource blocks have no other factors than 2, 3 and 5 (TS 36.211 5.3.3, TS 38.211 6.3.1.4).
 RB_COUNTS = tuple(count for count in range(1, 276) if 30**8 % count == 0)
@@ -32,7 +32,7 @@ class Family:
     def sequence(self, length: int, number: int) -> Samples:
         if length in self.phases:
             return tabled(self.phases[length])[number]
-        return _zadoff_chu(length, number)
+        return kernels.zadoff_chu(length, chirp_rates(length)[number])
 
 
 @cache
@@ -62,12 +62,6 @@ def sequence_numbers(identity: int, places: Integers, length: int, hopping: str,
         return (identity + hopping_numbers(identity // GROUPS, places)) % GROUPS
     hops = hopping == "sequence" and length >= TWO_VERSIONS_FROM
     return identity % GROUPS + GROUPS * hops * gold(version_seed, int(places.max()) + 1)[places].astype(int)
-
-
-@lru_cache(maxsize=512)
-def _zadoff_chu(length: int, number: int) -> Samples:
-    m = np.arange(length) + (length == 30)
-    return phasors(-chirp_rates(length)[number] * (m * (m + 1) // 2))
 
 
 def _period(length: int) -> int:

@@ -3,13 +3,15 @@
 import math
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from itertools import pairwise
+from functools import cached_property
+from itertools import pairwise, takewhile
 
 import numpy as np
 
-from ...arrays import Mask, Samples
+from ...arrays import Samples
 from ...dsp.levels import mean_power
-from .pilots import DELAY_STEPS, NUDGES, Pilot, delay_profile
+from ...native import kernels
+from .pilots import Pilot
 from .sequences import GROUPS, Family
 
 LONGEST_GAP = 28  # symbols between two pilots that were found; those between them may have faded
@@ -29,14 +31,14 @@ class Transmission:
     def length(self) -> int:
         return self.pilots[0].length
 
-    @property
+    @cached_property
     def subcarriers(self) -> slice:
         """A shifted Zadoff-Chu sequence is only a delayed one, so the energy of all symbols settles the edges."""
         comb, firsts = self.family.comb, [pilot.first for pilot in self.pilots]
         lowest = self._subcarriers(max(min(firsts) - self._doubt, 0)).start
         highest = self._subcarriers(max(firsts) + self._doubt).stop
         values = self.grid[self.pilots[0].symbol : self.pilots[-1].symbol + 2, lowest:highest]
-        totals = np.append(0, np.log(np.square(np.abs(values)).mean(0) + 1e-30).cumsum())
+        totals = np.append(0, np.log(np.square(np.abs(values)).sum(0) + 1e-30).cumsum())
         sums = (totals[comb * self.length :] - totals[: -comb * self.length])[::comb]
         start = lowest + comb * (int(sums.argmax()) if len(sums) else 0)
         return slice(start, start + comb * self.length)
@@ -45,12 +47,13 @@ class Transmission:
     def gaps(self) -> list[int]:
         return [later.symbol - earlier.symbol for earlier, later in pairwise(self.pilots)]
 
-    def is_on(self, pilot: Pilot, symbols: range) -> Mask:
+    def is_on(self, pilot: Pilot, symbols: range) -> list[bool]:
         """Say which symbols have about a pilot's energy on its subcarriers. Those outside the grid have none."""
-        comb, rows = self.family.comb, np.array(symbols, int)
-        values = self.grid[rows.clip(0, len(self.grid) - 1), self._subcarriers(pilot.first)]
-        powers = np.square(np.abs(values)).mean(1) * (rows >= 0) * (rows < len(self.grid))
-        return powers > pilot.noise + 0.3 * (pilot.power - pilot.noise) / comb
+        columns, least = (
+            self._subcarriers(pilot.first),
+            pilot.noise + 0.3 * (pilot.power - pilot.noise) / self.family.comb,
+        )
+        return [0 <= symbol < len(self.grid) and mean_power(self.grid[symbol, columns]) > least for symbol in symbols]
 
     def comb_ratio(self, later: int = 0) -> float:
         """Return the power of its odd subcarriers over the even ones, that many symbols after each pilot."""
@@ -61,9 +64,11 @@ class Transmission:
     def _data_beside(self, pilot: Pilot) -> int:
         """Count the neighbours that carry something else. A chirp, or a control channel, repeats itself instead."""
         symbols = range(pilot.symbol - 1, pilot.symbol + 2)
-        elements = self.grid[np.clip(symbols, 0, len(self.grid) - 1), self.parity :: self.family.comb]
-        shares = delay_profile(elements[:, pilot.elements], self.family.sequence(pilot.length, pilot.number)).max(1)
-        return int(np.count_nonzero(self.is_on(pilot, symbols) & (shares < 0.7 * shares[1])))
+        rows = self.grid[
+            [min(max(symbol, 0), len(self.grid) - 1) for symbol in symbols], self._subcarriers(pilot.first)
+        ]
+        shares = kernels.best_shares(rows[:, :: self.family.comb], self.family.sequence(pilot.length, pilot.number))
+        return sum(on and share < 0.7 * shares[1] for on, share in zip(self.is_on(pilot, symbols), shares, strict=True))
 
     def has_data_beside(self, neighbours: int) -> bool:
         """Say whether most pilots have that many. A few, spread over a long transmission, stand for all."""
@@ -77,7 +82,7 @@ class Transmission:
             and abs(pilot.first - last.first) <= self._leeway
             and 0 < pilot.symbol - last.symbol <= LONGEST_GAP
             # One symbol may be left to other users' sounding signals.
-            and int(np.count_nonzero(~self.is_on(last, range(last.symbol + 1, pilot.symbol)))) <= 1
+            and self.is_on(last, range(last.symbol + 1, pilot.symbol)).count(False) <= 1
         )
 
     def extent(self, lead: int, slot_symbols: int) -> range:
@@ -98,10 +103,10 @@ class Transmission:
         places = width * sum(length * self.family.comb <= width for length in self.family.lengths)
         by_data = len(self.grid) * places * self._joint_chance(self.pilots, gap_choices)
         # A short sequence's place comes from the energy alone, so a fixed pattern is tried only there.
-        pattern_places = len(NUDGES) if self.length in self.family.phases else places
+        pattern_places = kernels.PILOT_NUDGES if self.length in self.family.phases else places
         # The best pilot may say more alone, where chance has added others.
         best = max(distinct, key=lambda pilot: pilot.surprise)
-        alone = self._sequences * DELAY_STEPS * self.length * math.exp(-best.surprise)
+        alone = self._sequences * self._delays * math.exp(-best.surprise)
         by_pattern = 2 * min(self._joint_chance(distinct, lambda _: 1), len(distinct) * alone)
         return max(by_data, pattern_places * by_pattern)
 
@@ -113,7 +118,7 @@ class Transmission:
             place_choices = 2 * (1 if later.first == earlier.first else 2 * self._leeway)
             choices.append(gap_choices(later.symbol - earlier.symbol) * sequence_choices * place_choices)
         left = sum(
-            max(pilot.surprise - math.log(count * DELAY_STEPS * self.length), 0)
+            max(pilot.surprise - math.log(count * self._delays), 0)
             for pilot, count in zip(pilots, choices, strict=True)
         )
         count = len(pilots)
@@ -122,6 +127,10 @@ class Transmission:
     @property
     def _sequences(self) -> int:
         return GROUPS if self.length in self.family.phases else 2 * GROUPS
+
+    @property
+    def _delays(self) -> int:
+        return kernels.PILOT_DELAY_STEPS * self.length
 
     @property
     def _doubt(self) -> int:
@@ -154,5 +163,5 @@ def gamma_tail(count: int, total: float) -> float:
     return sum(math.exp(k * math.log(total) - total - math.lgamma(k + 1)) for k in range(count)) if total else 1.0
 
 
-def _leading(mask: Mask) -> int:
-    return int(mask.cumprod().sum())
+def _leading(flags: list[bool]) -> int:
+    return sum(takewhile(bool, flags))

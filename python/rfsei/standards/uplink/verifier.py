@@ -1,21 +1,20 @@
 """The search that both uplinks share: prefixes give the symbols, pilots the transmissions, and the standard judges."""
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from statistics import fmean
-
-import numpy as np
 
 from ...arrays import Floats, Samples
 from ...dsp.levels import to_db
 from ...dsp.resample import has_only_factors
+from ...frozen import altered
 from ...native import kernels
 from ..base import Excerpt, Finding, Verdict
-from ..cellular.ofdm import BASE_SPACING_HZ, Numerology, centred, demodulate
+from ..cellular.ofdm import BASE_SPACING_HZ, RB_SUBCARRIERS, Numerology, centred, demodulate
 from ..cellular.prefix import PrefixMatch, Repetition
 from ..cellular.rates import working_rate
 from .pilots import find_pilots
-from .sequences import RB_SUBCARRIERS, Family
+from .sequences import Family
 from .transmissions import Transmission, join
 
 LONGEST_S = 0.1  # of an excerpt that is read
@@ -38,8 +37,9 @@ class Uplink:
     prefixes: tuple[bool, ...]  # whether extended
     narrowest_hz: float
     shortest_s: float
-    # Given all the transmissions on one timing, return a transmission's symbols if it is this standard's.
-    judge: Callable[[Numerology, Transmission, list[Transmission]], range | None]
+    # Given all the transmissions on one timing and the chance of a false proof that is allowed, return a
+    # transmission's symbols if it is this standard's.
+    judge: Callable[[Numerology, Transmission, list[Transmission], float], range | None]
 
     def applies(self, excerpt: Excerpt) -> bool:
         return _width_hz(excerpt, OVERHANG) >= self.narrowest_hz and excerpt.duration_s >= self.shortest_s
@@ -61,7 +61,7 @@ class Uplink:
             return Verdict()
         width_hz = _width_hz(excerpt, SEARCHED_WIDTHS)
         rate = working_rate(width_hz, self.spacings_hz[0], SMALLEST_FFT)
-        excerpt = replace(excerpt, samples=excerpt.samples[: round(LONGEST_S * excerpt.sample_rate)])
+        excerpt = altered(excerpt, samples=excerpt.samples[: round(LONGEST_S * excerpt.sample_rate)])
         # Far above the working rate, what lies outside the band could hide the prefixes.
         if excerpt.sample_rate <= 2 * rate and not self._shows_prefixes(excerpt):
             return Verdict()
@@ -69,7 +69,8 @@ class Uplink:
             rate, samples = round(excerpt.sample_rate), excerpt.samples
         else:
             samples = excerpt.resampled(rate)
-        found = [one for timing in self._timings(samples, rate) for one in self._read(samples, *timing, width_hz)]
+        timings, allowed = self._timings(samples, rate), FALSE_CHANCE * excerpt.share
+        found = [one for timing in timings for one in self._read(samples, *timing, width_hz, allowed)]
         # Two timings can both fit, and a faded pilot can pass for a slightly different one.
         findings: list[Finding] = []
         for finding in sorted(found, key=lambda one: -one.duration_s * one.power):
@@ -99,8 +100,10 @@ class Uplink:
         timings.sort(key=lambda timing: -timing[1].score)
         return timings[:1] + [timing for timing in timings[1:MOST_TIMINGS] if timing[1].score > LATER_THRESHOLD]
 
-    def _read(self, samples: Samples, numerology: Numerology, match: PrefixMatch, width_hz: float) -> Iterator[Finding]:
-        bodies = _bodies(numerology, match, len(samples))
+    def _read(
+        self, samples: Samples, numerology: Numerology, match: PrefixMatch, width_hz: float, allowed: float
+    ) -> Iterator[Finding]:
+        bodies = match.bodies(numerology, len(samples) - numerology.fft_size + numerology.prefix)
         subcarriers = centred(min(round(width_hz / numerology.spacing_hz), numerology.fft_size))
         grid = demodulate(numerology, samples, bodies, subcarriers, match.frequency_hz)
         lowest_hz = match.frequency_hz + int(subcarriers[0]) * numerology.spacing_hz
@@ -108,7 +111,7 @@ class Uplink:
             pilots = find_pilots(self.family, grid[:, parity :: self.family.comb])
             transmissions = join(self.family, grid, parity, pilots)
             for transmission in transmissions:
-                if symbols := self.judge(numerology, transmission, transmissions):
+                if symbols := self.judge(numerology, transmission, transmissions, allowed):
                     yield self._finding(numerology, transmission, bodies[symbols], lowest_hz)
 
     def _finding(self, numerology: Numerology, transmission: Transmission, bodies: Floats, lowest_hz: float) -> Finding:
@@ -139,14 +142,6 @@ def _is_workable(rate: float, spacing_hz: int, highest: int) -> bool:
     """Say whether a symbol is already a number of samples that transforms quickly."""
     size, rest = divmod(rate, spacing_hz)
     return not rest and size >= SMALLEST_FFT and rate <= highest and has_only_factors(int(size), (2, 3, 5))
-
-
-def _bodies(numerology: Numerology, match: PrefixMatch, sample_count: int) -> Floats:
-    """Return where the prefixes end, for the symbols that are in view."""
-    patterns = int(sample_count / numerology.pattern_samples) + 1
-    symbols = np.arange(-numerology.pattern_symbols, patterns * numerology.pattern_symbols)
-    bodies = match.start + numerology.bodies(symbols)
-    return bodies[(bodies >= 0) & (bodies + numerology.fft_size - numerology.prefix <= sample_count)]
 
 
 def _overlap(first: Finding, second: Finding) -> bool:
