@@ -40,16 +40,15 @@ class sigmf_source(Block):
         return WORK_DONE
 
     def _play(self, output: Samples) -> int:
-        samples = self.recording.read(self._position, len(output))
-        if not len(samples):
+        count = self.recording.read_into(self._position, output)
+        if not count:
             for warning in self.recording.warnings():
                 self._warn(warning)
             return WORK_DONE
-        output[: len(samples)] = samples
-        while self._untagged and self._untagged[-1].sample_start < self._position + len(samples):
+        while self._untagged and self._untagged[-1].sample_start < self._position + count:
             self._tag(self._untagged.pop())
-        self._position += len(samples)
-        return len(samples)
+        self._position += count
+        return count
 
     def _tag(self, segment: Segment) -> None:
         offset = self.nitems_written(0) + segment.sample_start - self._position  # `unlock()` resets the first
