@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/ble_sync.h>
 #include <gnuradio/rfsei/peaks.h>
+#include <gnuradio/rfsei/products.h>
 
 #include <array>
 #include <numeric>
@@ -161,14 +162,11 @@ bool burst::ends_near(double sample) const
 std::vector<burst> find_bursts(const baseband& band, const phy& mode)
 {
     const size_t blocks = band.samples.size() / block; // the first and the last hold padding
-    std::vector<double> sums(blocks), squares(blocks);
-    for (size_t i = 0; i < blocks * block; i++) {
-        const double power = std::norm(band.samples[i]);
-        sums[i / block] += power;
-        squares[i / block] += power * power;
-    }
     if (blocks < 4)
         return {};
+    std::vector<float> sums;
+    for (const sample* first = band.samples.data(); sums.size() < blocks; first += block)
+        sums.push_back(dot(first, first, block).real());
     const double strongest = *std::max_element(sums.begin(), sums.end());
     const double floor = *std::min_element(sums.begin() + 1, sums.end() - 2);
     const double least =
@@ -180,10 +178,9 @@ std::vector<burst> find_bursts(const baseband& band, const phy& mode)
             stop++;
         if ((stop - first) * block < std::max(mode.shortest_s() * band.rate, 2.0 * block))
             continue;
-        const auto inner = [&](const std::vector<double>& values) {
-            return std::accumulate(&values[first + 1], &values[stop - 1], 0.0);
-        };
-        if (inner(squares) * (stop - first - 2) * block < steady * inner(sums) * inner(sums))
+        const size_t inner = (stop - first - 2) * block;
+        const auto [plain, squared] = sum_powers(&band.samples[(first + 1) * block], inner);
+        if (squared * inner < steady * plain * plain)
             found.push_back({(first - 1) * block, (stop + 1) * block});
     }
     return found;

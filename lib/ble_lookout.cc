@@ -20,95 +20,86 @@ constexpr float dynamic_range = 1e-7f;
 // shortest.
 constexpr double room_s = 190e-6;
 
-// Values by time and frequency. Columns go around a circle.
-struct grid {
-    std::vector<float> cells;
-    size_t columns;
-
-    size_t rows() const { return cells.size() / columns; }
-    size_t wrapped(ptrdiff_t column) const
-    {
-        return (column % ptrdiff_t(columns) + columns) % columns;
-    }
-};
-
 struct ridge {
     size_t first, stop; // rows
     size_t column;
 };
 
-// Sums each run of rows whose count is a power of 2, or as long a run as there is.
-RFSEI_VECTORISED void add_following_rows(grid& power, size_t count)
-{
-    for (size_t summed = 1; summed < std::min(count, power.rows()); summed *= 2) {
-        const size_t step = summed * power.columns, kept = power.cells.size() - step;
-        float* cells = power.cells.data();
-        for (size_t i = 0; i < kept; i++)
-            cells[i] += cells[i + step];
-        power.cells.resize(kept);
-    }
-}
+// In bins from a patch's middle.
+struct outline {
+    size_t core, near_flank, far_flank;
+};
 
-// Writes the mean of each run of `width` values.
-RFSEI_VECTORISED void
-moving_mean(const float* in, size_t width, size_t count, float* __restrict out)
+using peak = std::pair<float, size_t>; // a cell's contrast and index
+
+RFSEI_VECTORISED void add_later(float* cells, size_t step, size_t count)
 {
     for (size_t i = 0; i < count; i++)
-        out[i] = in[i] * (1.0f / width);
-    for (size_t step = 1; step < width; step++)
-        for (size_t i = 0; i < count; i++)
-            out[i] += in[i + step] * (1.0f / width);
+        cells[i] += cells[i + step];
 }
 
-// Returns the mean of the bins within `reach` of each, over that of the higher flank, which lies
-// `near` to `far` bins away.
-RFSEI_VECTORISED grid contrasts(const grid& power, size_t reach, size_t near, size_t far)
+RFSEI_INLINED void moving_mean(const float* in, size_t width, size_t count, float* __restrict out)
 {
-    const size_t columns = power.columns, pitch = columns + 2 * far, rows = power.rows();
-    std::vector<float> padded((rows + 1) * pitch), core(rows * pitch),
-        flank(rows * pitch + 2 * far);
-    std::vector<size_t> sources;
-    for (size_t column = 0; column < pitch; column++)
-        sources.push_back(power.wrapped(column - far));
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0; column < pitch; column++)
-            padded[row * pitch + column] = power.cells[row * columns + sources[column]];
-    moving_mean(&padded[far - reach], 2 * reach + 1, rows * pitch, core.data());
-    moving_mean(padded.data(), far - near + 1, rows * pitch, flank.data());
-    const float least = dynamic_range * *std::max_element(core.begin(), core.end()) + 1e-30f;
-    grid ratios{std::vector<float>(rows * columns), columns};
-    for (size_t row = 0; row < rows; row++)
-        for (size_t column = 0, i = row * pitch; column < columns; column++, i++)
-            ratios.cells[row * columns + column] =
-                core[i] / (std::max(flank[i], flank[i + near + far]) + least);
-    return ratios;
+    const float weight = 1.0f / width;
+    for (size_t i = 0; i < count; i++)
+        out[i] = in[i] * weight;
+    for (size_t step = 1; step < width; step++)
+        for (size_t i = 0; i < count; i++)
+            out[i] += in[i + step] * weight;
+}
+
+// Returns the cells whose core is denser than the higher flank by more than the threshold.
+RFSEI_VECTORISED std::vector<peak>
+high_cells(const grid& power, outline shape, float least, float threshold)
+{
+    const auto [reach, near, far] = shape;
+    const size_t columns = power.columns;
+    std::vector<float> padded(columns + 2 * far), contrasts(columns), flanks(columns + near + far);
+    std::vector<peak> high;
+    for (size_t first = 0; first < power.cells.size(); first += columns) {
+        std::copy_n(&power.cells[first], columns, &padded[far]);
+        for (size_t i = 0; i < far; i++) {
+            padded[far - 1 - i] = padded[far - 1 - i + columns];
+            padded[far + columns + i] = padded[far + i];
+        }
+        moving_mean(&padded[far - reach], 2 * reach + 1, columns, contrasts.data());
+        moving_mean(padded.data(), far - near + 1, flanks.size(), flanks.data());
+        int count = 0;
+        for (size_t i = 0; i < columns; i++) {
+            contrasts[i] /= std::max(flanks[i], flanks[i + near + far]) + least;
+            count += contrasts[i] > threshold;
+        }
+        for (size_t i = 0; count && i < columns; i++)
+            if (contrasts[i] > threshold)
+                high.emplace_back(contrasts[i], first + i);
+    }
+    return high;
 }
 
 // Returns each peak's ridge, highest first. It may stray by `reach`, or skip a row.
-std::vector<ridge> ridges(grid contrast, float threshold, size_t reach)
+std::vector<ridge> ridges(const grid& power, std::vector<peak> high, size_t reach)
 {
-    std::vector<std::pair<float, size_t>> high;
-    for (size_t index = 0; index < contrast.cells.size(); index++)
-        if (contrast.cells[index] > threshold)
-            high.emplace_back(-contrast.cells[index], index);
-    std::sort(high.begin(), high.end());
+    std::sort(high.rbegin(), high.rend());
+    std::vector<char> is_high(power.cells.size());
+    for (const auto& [_, index] : high)
+        is_high[index] = true;
 
+    const size_t rows = power.rows();
     std::vector<ridge> found;
     std::vector<size_t> around(2 * reach + 1);
     // Says whether the ridge is in that row, and clears it there.
     const auto take = [&](size_t row) {
-        bool is_high = false;
-        for (size_t i = 0; row < contrast.rows() && i < around.size(); i++)
-            is_high |=
-                std::exchange(contrast.cells[row * contrast.columns + around[i]], 0) > threshold;
-        return is_high;
+        bool is_there = false;
+        for (size_t i = 0; row < rows && i < around.size(); i++)
+            is_there |= std::exchange(is_high[row * power.columns + around[i]], false);
+        return is_there;
     };
     for (const auto& [_, index] : high) {
-        if (!contrast.cells[index])
+        if (!is_high[index])
             continue;
-        const size_t row = index / contrast.columns, column = index % contrast.columns;
+        const size_t row = index / power.columns, column = index % power.columns;
         for (size_t i = 0; i < around.size(); i++)
-            around[i] = contrast.wrapped(column + i - reach);
+            around[i] = power.wrapped(column + i - reach);
         size_t first = row, last = row;
         for (size_t next = row; next <= last + 2; next++)
             last = take(next) ? next : last;
@@ -146,7 +137,7 @@ double mean_frequency(const excerpt& whole)
 } // namespace
 
 lookout::lookout(const excerpt& whole, double bandwidth_hz, size_t bins)
-    : d_excerpt(whole), d_bandwidth_hz(bandwidth_hz), d_bins(bins)
+    : d_excerpt(whole), d_bandwidth_hz(bandwidth_hz), d_power{{}, bins}
 {
     require(bins >= 1 && bins <= 2 * whole.rate / bin_hz + 1, "the bins do not suit the rate");
 }
@@ -161,7 +152,8 @@ std::vector<sighting> lookout::sightings(double symbol_rate, scale size)
     const double centre_hz = mean_frequency(d_excerpt) * d_excerpt.rate;
     const bool has_neighbour = std::abs(centre_hz) > d_bandwidth_hz / 4; // which pulled it aside
     auto found = has_flanks && has_neighbour ? patches(symbol_rate, size) : std::vector<sighting>();
-    found.push_back({centre_hz, 0, d_excerpt.duration_s(), room_s});
+    if (is_in_band(centre_hz, symbol_rate))
+        found.push_back({centre_hz, 0, d_excerpt.duration_s(), room_s});
     return found;
 }
 
@@ -169,16 +161,17 @@ std::vector<sighting> lookout::patches(double symbol_rate, scale size)
 {
     if (!d_excerpt.count)
         return {};
-    grid power{spectrogram(), d_bins};
-    add_following_rows(power, size.cells);
-    const auto bins = [&](double width) { return std::lround(width * symbol_rate / bin_hz); };
-    const size_t near = bins(near_flank);
-    const double cell_s = frames_per_cell * d_bins / d_excerpt.rate;
+    sum_cells(size.cells);
+    const auto bins = [&](double width) -> size_t {
+        return std::lround(width * symbol_rate / bin_hz);
+    };
+    const outline shape{bins(core_reach), bins(near_flank), bins(far_flank)};
+    auto high = high_cells(d_power, shape, dynamic_range * d_loudest + 1e-30f, size.contrast);
+    const double cell_s = frames_per_cell * d_power.columns / d_excerpt.rate;
     std::vector<sighting> found;
-    for (const ridge& along : ridges(
-             contrasts(power, bins(core_reach), near, bins(far_flank)), size.contrast, near - 1)) {
-        const double offset_hz = centroid(power, along, near) * d_excerpt.rate;
-        if (std::abs(offset_hz) < (d_bandwidth_hz + symbol_rate) / 2)
+    for (const ridge& along : ridges(d_power, std::move(high), shape.near_flank - 1)) {
+        const double offset_hz = centroid(d_power, along, shape.near_flank) * d_excerpt.rate;
+        if (is_in_band(offset_hz, symbol_rate))
             found.push_back({offset_hz,
                              std::max(along.first - 1.0, 0.0) * cell_s,
                              std::min((along.stop + size.cells) * cell_s, d_excerpt.duration_s()),
@@ -187,29 +180,50 @@ std::vector<sighting> lookout::patches(double symbol_rate, scale size)
     return found;
 }
 
-// The last cell is filled up with silence.
-const std::vector<float>& lookout::spectrogram()
+bool lookout::is_in_band(double offset_hz, double symbol_rate) const
 {
-    if (!d_spectrogram.empty())
-        return d_spectrogram;
-    const size_t cell = frames_per_cell * d_bins, cells = (d_excerpt.count + cell - 1) / cell;
+    return std::abs(offset_hz) < (d_bandwidth_hz + symbol_rate) / 2;
+}
+
+// Makes each row the sum of that many cells, or of as long a run as there is.
+void lookout::sum_cells(size_t count)
+{
+    if (!d_summed || d_summed > count)
+        take_spectrogram();
+    for (; d_summed < std::min(count, d_power.rows()); d_summed *= 2) {
+        const size_t step = d_summed * d_power.columns, kept = d_power.cells.size() - step;
+        add_later(d_power.cells.data(), step, kept);
+        d_power.cells.resize(kept);
+    }
+}
+
+// The last cell is filled up with silence.
+void lookout::take_spectrogram()
+{
+    const size_t bins = d_power.columns, cell = frames_per_cell * bins;
+    const size_t cells = (d_excerpt.count + cell - 1) / cell;
     std::vector<sample> window;
-    for (size_t i = 0; i < d_bins; i++)
-        window.push_back(std::sin(float(M_PI) * (i + 0.5f) / d_bins));
-    lane_fft frames(d_bins);
+    for (size_t i = 0; i < bins; i++)
+        window.push_back(std::sin(float(M_PI) * (i + 0.5f) / bins));
+    lane_fft frames(bins);
     std::vector<reals> sums;
-    d_spectrogram.resize(cells * d_bins);
+    per_lane<float> loudest{};
+    d_power.cells.resize(cells * bins);
     for (size_t first = 0; first < cells; first += lanes) {
-        sums.assign(d_bins, reals{});
+        sums.assign(bins, reals{});
         for (size_t frame = 0; frame < frames_per_cell; frame++) {
             frames.load(
-                d_excerpt.samples, d_excerpt.count, spaced(first, cell, frame * d_bins), window);
+                d_excerpt.samples, d_excerpt.count, spaced(first, cell, frame * bins), window);
             frames.execute();
-            add_powers(frames.out(), d_bins, sums.data());
+            add_powers(frames.out(), bins, sums.data());
         }
-        unpack_run(sums.data(), d_bins, (cells - first) * d_bins, &d_spectrogram[first * d_bins]);
+        unpack_run(sums.data(), bins, (cells - first) * bins, &d_power.cells[first * bins]);
+        for (const reals& sum : sums)
+            for (size_t lane = 0; lane < lanes; lane++)
+                loudest[lane] = std::max(loudest[lane], sum.value[lane]);
     }
-    return d_spectrogram;
+    d_loudest = *std::max_element(loudest.begin(), loudest.end());
+    d_summed = 1;
 }
 
 } // namespace gr::rfsei::ble

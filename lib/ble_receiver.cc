@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/ble_receiver.h>
+#include <gnuradio/rfsei/products.h>
 
 namespace gr::rfsei::ble
 {
@@ -42,14 +43,9 @@ packet measure(const baseband& band,
         std::min<size_t>(std::lround(start + duration_s * band.rate) - 2, band.samples.size());
     // A constant envelope in Gaussian noise gives away both powers in its second and fourth
     // moments.
-    double second = 0, fourth = 0;
-    for (size_t i = first; i < stop; i++) {
-        const double power = std::norm(band.samples[i]);
-        second += power;
-        fourth += power * power;
-    }
-    second /= stop - first;
-    fourth /= stop - first;
+    const size_t count = stop > first ? stop - first : 0;
+    const auto sums = sum_powers(band.samples.data() + stop - count, count);
+    const double second = sums.plain / count, fourth = sums.squared / count;
     const double power =
         std::fmax(std::sqrt(2 * second * second - fourth), std::norm(locked.gain) / 2);
     const double noise = std::max(second - power, 1e-6 * second) * mode.bandwidth_hz /

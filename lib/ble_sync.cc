@@ -57,10 +57,9 @@ baseband::baseband(const excerpt& whole, const sighting& where, const resampler&
     : rate(filter.new_rate()), offset_hz(where.offset_hz)
 {
     const size_t first = whole.index_at(where.start_s), stop = whole.index_at(where.stop_s);
-    const auto band = filter(whole.samples + first, stop - first, offset_hz);
     start_s = first / whole.rate - padding / rate;
-    samples.resize(band.size() + 2 * padding);
-    std::copy(band.begin(), band.end(), &samples[padding]);
+    samples.resize(filter.length(stop - first) + 2 * padding);
+    filter.write(whole.samples + first, stop - first, offset_hz, 0, &samples[padding]);
     phases.resize(samples.size());
     normalise(samples.data(), samples.size(), phases.data());
     turns.resize(samples.size() - oversampling);

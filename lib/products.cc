@@ -2,19 +2,21 @@
 #include <gnuradio/rfsei/lanes.h>
 #include <gnuradio/rfsei/products.h>
 
+#include <numeric>
+
 namespace gr::rfsei
 {
 namespace
 {
 
-RFSEI_FUSED void
+RFSEI_VECTORISED void
 multiply(const sample* in, const sample* other, size_t count, sample* __restrict out)
 {
     for (size_t i = 0; i < count; i++)
         out[i] = in[i] * std::conj(other[i]);
 }
 
-RFSEI_FUSED sample sum_products(const sample* in, const sample* other, size_t count)
+RFSEI_VECTORISED sample sum_products(const sample* in, const sample* other, size_t count)
 {
     floats direct = {}, crossed = {};
     size_t i = 0;
@@ -34,6 +36,22 @@ RFSEI_FUSED sample sum_products(const sample* in, const sample* other, size_t co
     return sum;
 }
 
+RFSEI_VECTORISED power_sums add_up_powers(const sample* in, size_t count)
+{
+    per_lane<double> plain{}, squared{};
+    const auto add = [&](size_t first, size_t used) {
+        for (size_t lane = 0; lane < used; lane++) {
+            const double level = std::norm(in[first + lane]);
+            plain[lane] += level;
+            squared[lane] += level * level;
+        }
+    };
+    for (size_t first = 0; first + lanes <= count; first += lanes)
+        add(first, lanes);
+    add(count - count % lanes, count % lanes);
+    return {std::reduce(plain.begin(), plain.end()), std::reduce(squared.begin(), squared.end())};
+}
+
 } // namespace
 
 void times_conjugate(const sample* in, const sample* other, size_t count, sample* out)
@@ -44,6 +62,11 @@ void times_conjugate(const sample* in, const sample* other, size_t count, sample
 sample dot(const sample* in, const sample* other, size_t count)
 {
     return sum_products(in, other, count);
+}
+
+power_sums sum_powers(const sample* in, size_t count)
+{
+    return add_up_powers(in, count);
 }
 
 } // namespace gr::rfsei

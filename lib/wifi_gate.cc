@@ -58,12 +58,27 @@ RFSEI_FUSED void split(values* bins, size_t size, reals* __restrict powers, real
 }
 
 RFSEI_FUSED void add_phase_steps(
-    const values* phases, size_t size, size_t step, sample turn, values* __restrict sums)
+    const values* phases, size_t size, size_t step, const values& turns, values* __restrict sums)
 {
+    const values turn = {turns.real, turns.imag};
     for (size_t bin = 0, above = step; bin < size; bin++, above++) {
         above = above < size ? above : 0;
         sums[bin] = sums[bin] + phases[above] * values{phases[bin].real, -phases[bin].imag} * turn;
     }
+}
+
+// Adds the lanes that are 1 or 2 apart.
+RFSEI_FUSED void add_neighbours(values* steps, reals* powers, size_t size, size_t distance)
+{
+    for (size_t bin = 0; bin < size; bin++)
+        for (floats* sums : {&steps[bin].real, &steps[bin].imag, &powers[bin].value}) {
+            floats other;
+            if (distance == 1)
+                shuffle<1, 0, 3, 2, 5, 4, 7, 6>(*sums, *sums, other);
+            else
+                shuffle<2, 3, 0, 1, 6, 7, 4, 5>(*sums, *sums, other);
+            *sums += other;
+        }
 }
 
 RFSEI_FUSED void
@@ -97,6 +112,11 @@ RFSEI_FUSED void reversed_powers(const values* bins, size_t size, reals* __restr
         highest = level > highest ? level : highest;
     }
     out[size].value = highest;
+}
+
+ptrdiff_t wrapped(ptrdiff_t bin, ptrdiff_t bins)
+{
+    return bin < 0 ? bin + bins : bin < bins ? bin : bin - bins;
 }
 
 using candidate = std::pair<float, ptrdiff_t>; // its merit and its bin
@@ -145,6 +165,8 @@ gate::gate(size_t size,
             d_teeth.push_back(std::lround(tooth * tooth_spacing * size));
     for (const double gap : {-0.62, -0.38, 0.38, 0.62})
         d_gaps.push_back(std::lround(gap * tooth_spacing * size));
+    for (size_t frame = 0; frame < block_frames; frame++)
+        d_turns.push_back(phasor(-symbol_rate * (size / 2) * frame));
     match_code(code);
 }
 
@@ -187,7 +209,7 @@ struct gate::batch {
 
 gate::sightings gate::scan(const excerpt& whole) const
 {
-    const size_t bins = size(), hop = bins / 2, step = std::lround(d_symbol_rate * bins) % bins;
+    const size_t bins = size(), hop = bins / 2;
     const size_t frames = whole.count < bins ? 0 : whole.count / hop - 1;
     const auto place = [&](double frame, double frequency) {
         return sighting{(frame + 1) * hop / whole.rate, frequency * whole.rate};
@@ -195,40 +217,65 @@ gate::sightings gate::scan(const excerpt& whole) const
     batch rows(bins, d_teeth.back() + 1);
     std::vector<comb> combs;
     sightings found;
-    for (size_t first = 0; first < frames; first += lanes * block_frames) {
+    for (size_t first = 0; first < frames;) {
+        // The last few blocks are each shared by several lanes, so that few lanes idle.
+        const size_t blocks = (frames - first - 1) / block_frames + 1;
+        const size_t sharing = blocks <= 2 ? 4 : blocks <= 6 ? 2 : 1, run = block_frames / sharing;
         rows.steps.assign(bins, values{});
         rows.block_powers.assign(bins, reals{});
-        for (size_t frame = 0; frame < block_frames; frame++) {
-            per_lane<ptrdiff_t> starts = spaced(0, block_frames * hop, (first + frame) * hop);
-            for (ptrdiff_t& start : starts)
-                start = size_t(start) < frames * hop ? start : whole.count; // silence
-            rows.spectra.load(whole.samples, whole.count, starts, d_window);
-            rows.spectra.execute();
-            split(rows.spectra.out(), bins, rows.powers.bins(), rows.block_powers.data());
-            const sample turn = phasor(-d_symbol_rate * hop * frame);
-            add_phase_steps(rows.spectra.out(), bins, step, turn, rows.steps.data());
-            rows.powers.wrap();
-            contrast(rows.powers.bins(), d_gaps.data(), bins, rows.contrasts.bins());
-            rows.contrasts.wrap();
-            mean_over_teeth(rows.contrasts.bins(), d_teeth.data(), bins, rows.scores.data());
-            for (size_t lane = 0; lane < lanes; lane++)
-                if (rows.scores[bins].value[lane] > d_comb_threshold)
-                    find_combs(rows, lane, starts[lane] / hop, combs);
-        }
-        for (size_t bin = 0; bin < bins; bin++)
-            rows.spectra.in(bin) = rows.steps[bin];
-        rows.spectra.execute();
-        rows.matches.execute(rows.spectra.out(), 1, d_code_filter.data());
-        reversed_powers(rows.matches.out(), bins, rows.scores.data());
-        for (size_t lane = 0, start = first; lane < lanes; lane++, start += block_frames)
+        for (size_t frame = first; frame < first + run; frame++)
+            take_frames(whole, spaced(0, run, frame), rows, combs);
+        for (size_t distance = 1; distance < sharing; distance *= 2)
+            add_neighbours(rows.steps.data(), rows.block_powers.data(), bins, distance);
+        match_steps(rows);
+        for (size_t lane = 0; lane < lanes; lane += sharing, first += block_frames) {
+            const double middle = (first + std::min(first + block_frames, frames) - 1) / 2.0;
             if (rows.scores[bins].value[lane] > d_code_threshold * d_code_threshold)
                 for (const double frequency : find_spreads(rows, lane))
-                    found.spreads.push_back(place(
-                        (start + std::min(start + block_frames, frames) - 1) / 2.0, frequency));
+                    found.spreads.push_back(place(middle, frequency));
+        }
     }
     for (const comb& best : best_of_each(std::move(combs)))
         found.combs.push_back(place(best.frame, best.frequency));
     return found;
+}
+
+// Looks for combs in one frame of each lane, and adds the frame to its block.
+void gate::take_frames(const excerpt& whole,
+                       const per_lane<ptrdiff_t>& frames,
+                       batch& rows,
+                       std::vector<comb>& combs) const
+{
+    const size_t bins = size(), hop = bins / 2, step = std::lround(d_symbol_rate * bins) % bins;
+    per_lane<ptrdiff_t> starts;
+    values turns;
+    for (size_t lane = 0; lane < lanes; lane++) {
+        const size_t start = frames[lane] * hop;
+        starts[lane] = start + bins <= whole.count ? start : whole.count; // or silence
+        turns.real[lane] = d_turns[frames[lane] % block_frames].real();
+        turns.imag[lane] = d_turns[frames[lane] % block_frames].imag();
+    }
+    rows.spectra.load(whole.samples, whole.count, starts, d_window);
+    rows.spectra.execute();
+    split(rows.spectra.out(), bins, rows.powers.bins(), rows.block_powers.data());
+    add_phase_steps(rows.spectra.out(), bins, step, turns, rows.steps.data());
+    rows.powers.wrap();
+    contrast(rows.powers.bins(), d_gaps.data(), bins, rows.contrasts.bins());
+    rows.contrasts.wrap();
+    mean_over_teeth(rows.contrasts.bins(), d_teeth.data(), bins, rows.scores.data());
+    for (size_t lane = 0; lane < lanes; lane++)
+        if (rows.scores[bins].value[lane] > d_comb_threshold)
+            find_combs(rows, lane, frames[lane], combs);
+}
+
+// Scores each block's steps against the code's, at every centre.
+void gate::match_steps(batch& rows) const
+{
+    for (size_t bin = 0; bin < size(); bin++)
+        rows.spectra.in(bin) = rows.steps[bin];
+    rows.spectra.execute();
+    rows.matches.execute(rows.spectra.out(), 1, d_code_filter.data());
+    reversed_powers(rows.matches.out(), size(), rows.scores.data());
 }
 
 // Spectral sidelobes repeat the steps a chip rate away, so power decides between neighbours.
@@ -236,7 +283,7 @@ std::vector<double> gate::find_spreads(const batch& rows, size_t lane) const
 {
     const ptrdiff_t bins = size(), reach = std::min(d_chip_rate, 1.0) * bins / 2;
     const auto at = [&](const std::vector<reals>& row, ptrdiff_t bin) {
-        return row[bin < 0 ? bin + bins : bin < bins ? bin : bin - bins].value[lane];
+        return row[wrapped(bin, bins)].value[lane];
     };
     std::vector<candidate> candidates;
     for (ptrdiff_t centre = 0; centre < bins; centre++)
@@ -273,12 +320,12 @@ double gate::refine(const batch& rows, size_t lane, ptrdiff_t centre) const
     const double spacing = d_tooth_spacing * size();
     double votes = 0, weights = tiny;
     for (const ptrdiff_t tooth : d_teeth) {
-        const reals* peak = rows.powers.bins() + (centre + tooth + size()) % size();
+        const reals* peak = rows.powers.bins() + wrapped(centre + tooth, size());
         const auto at = [&](ptrdiff_t bin) { return peak[bin].value[lane]; };
         const double sum = at(-1) + at(0) + at(1) + tiny;
         const double gaps = at(d_gaps[0]) + at(d_gaps[1]) + at(d_gaps[2]) + at(d_gaps[3]);
         const double weight = sum / (sum + gaps);
-        const double rounding = tooth - std::round(tooth / spacing) * spacing;
+        const double rounding = tooth - std::rint(tooth / spacing) * spacing;
         votes += weight * ((at(1) - at(-1)) / sum + rounding);
         weights += weight;
     }

@@ -96,7 +96,7 @@ public:
 private:
     void take(reader::place at, const packet* spliced_to = nullptr)
     {
-        auto outcome = at.score > reader::least_score ? judge(d_reader.read(at)) : stage::no_sync;
+        auto outcome = at.score > reader::least_score ? judge(at) : stage::no_sync;
         packet* found = std::get_if<packet>(&outcome);
         if (!found)
             return result.reach(std::get<stage>(outcome));
@@ -119,17 +119,18 @@ private:
         result.packets.push_back(*found);
     }
 
-    std::variant<packet, stage> judge(reader::reading found)
+    std::variant<packet, stage> judge(reader::place at)
     {
-        const auto& [at, link, _] = found;
-        auto& symbols = found.header.symbols;
+        opening first = d_reader.open(at);
+        auto& symbols = first.symbols;
+        const channel link = d_reader.link();
         const double start_s = at.time_s - long_symbols_at_s;
         // A symbol's last tenth may be missing, since its window opens early.
         const double left_s = d_excerpt.duration_s() - start_s + symbol_s / 10;
         const size_t in_view =
             std::clamp<double>((left_s - training_s) / symbol_s, 0, symbols.size());
         std::fill(symbols.begin() + in_view, symbols.end(), spectrum{});
-        const auto said = d_headers.read(found.header);
+        const auto said = d_headers.read(first);
         if (!said && at.score < sure_score)
             return stage::no_sync;
         if (!said)
@@ -138,7 +139,7 @@ private:
         const double surprise = training_surprise(at.score, link.smoothness) + said->surprise;
         const bool has_good_fcs =
             surprise > d_least_surprise / 2 && said->rate && said->duration_s <= left_s &&
-            link.power >= said->rate->least_snr * link.noise && d_reader.frame_checks(at, *said);
+            link.power >= said->rate->least_snr * link.noise && d_reader.frame_checks(*said);
         if (!has_good_fcs && !(surprise >= d_least_surprise))
             return stage::no_sync;
         const bool checked = has_good_fcs || said->checked;
@@ -147,7 +148,7 @@ private:
             return stage::bad_header;
         return packet{said->read,
                       checked,
-                      std::remainder(at.offset_hz, d_excerpt.rate),
+                      std::remainder(d_reader.offset_hz(), d_excerpt.rate),
                       start_s,
                       said->duration_s,
                       link.power * trained_carriers,

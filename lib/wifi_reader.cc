@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/wifi_reader.h>
 
-#include <memory>
-
 namespace gr::rfsei::wifi
 {
 namespace
@@ -12,6 +10,11 @@ constexpr double long_symbols_s = 2 * carriers / ofdm_rate;
 constexpr size_t header_symbols = std::tuple_size_v<decltype(opening::symbols)>;
 constexpr size_t fcs_bytes = 4; // 9.2.4.8
 constexpr uint32_t fcs_polynomial = 0xEDB88320, fcs_residue = 0xDEBB20E3;
+
+double end_s(reader::place at, size_t symbols)
+{
+    return at.time_s + long_symbols_s + symbols * symbol_s;
+}
 
 uint32_t fcs_remainder(const std::vector<uint8_t>& bytes)
 {
@@ -61,39 +64,39 @@ reader::place reader::find(sighting seen, delays range, const std::vector<double
                                                   : best;
 }
 
-reader::reading reader::read(place at)
+opening reader::open(place at)
 {
-    reading found{at, {}, {}};
-    found.link = demodulate(found.at, header_symbols, found.header.symbols.data());
-    found.header.gains = found.link.gains;
-    return found;
+    d_place = at;
+    demodulate(header_symbols);
+    opening first;
+    std::copy_n(d_packet->symbols(header_symbols), header_symbols, first.symbols.begin());
+    first.gains = link().gains;
+    return first;
 }
 
-bool reader::frame_checks(place at, const header& announced)
+bool reader::frame_checks(const header& legacy)
 {
-    const decoder& data = announced.rate->data;
-    const size_t length = *announced.read.length, rows = data.frame_symbols(length);
-    const std::unique_ptr<float[]> memory(new float[2 * carriers * (1 + rows)]); // not zeroed
-    auto* symbols = reinterpret_cast<spectrum*>(memory.get());
-    const auto gains = demodulate(at, 1 + rows, symbols).gains;
-    return length > fcs_bytes &&
-           fcs_remainder(data.decode_frame(symbols + 1, rows, gains, length)) == fcs_residue;
+    const decoder& data = legacy.rate->data;
+    const size_t length = *legacy.read.length, rows = data.frame_symbols(length);
+    if (end_s(d_place, 1 + rows) > d_in_view_until_s)
+        demodulate(1 + rows);
+    const auto frame =
+        data.decode_frame(d_packet->symbols(1 + rows) + 1, rows, link().gains, length);
+    return length > fcs_bytes && fcs_remainder(frame) == fcs_residue;
 }
 
-// Refines the place's frequency too.
-demodulator::link reader::demodulate(place& at, size_t count, spectrum* symbols)
+// Starts afresh, in a view that holds so many symbols.
+void reader::demodulate(size_t symbols)
 {
-    const auto& view = d_tuner.at(
-        at.time_s - symbol_s / 2, at.time_s + long_symbols_s + count * symbol_s, at.offset_hz);
-    const auto link =
-        d_standard.symbols.demodulate(view.samples.data(),
-                                      view.samples.size(),
-                                      std::lround((at.time_s - view.start_s) * ofdm_rate),
-                                      (at.offset_hz - view.offset_hz) / ofdm_rate,
-                                      count,
-                                      symbols);
-    at.offset_hz = view.offset_hz + link.frequency * ofdm_rate;
-    return link;
+    auto& [time_s, offset_hz, _] = d_place;
+    const auto& view = d_tuner.at(time_s - symbol_s / 2, end_s(d_place, symbols), offset_hz);
+    d_packet.emplace(d_standard.known,
+                     view.samples.data(),
+                     view.samples.size(),
+                     std::lround((time_s - view.start_s) * ofdm_rate),
+                     (offset_hz - view.offset_hz) / ofdm_rate);
+    offset_hz = view.offset_hz + d_packet->frequency() * ofdm_rate;
+    d_in_view_until_s = view.stop_s;
 }
 
 } // namespace gr::rfsei::wifi

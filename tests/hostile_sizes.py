@@ -101,7 +101,7 @@ def use_every_kernel():
     kernels.chance_of_agreeing([1.0, -2.0], 1.0)
     for decode in ("decode", "decode_frame"):
         getattr(receiver.frame_decoder(ofdm.MODES[6]), decode)(np.ones((6, 64)), np.ones(64), 14)
-    receiver.demodulator().demodulate(excerpt.samples[:900], 20, 0.0, 4)
+    receiver.known_symbols().demodulate(excerpt.samples[:900], 20, 0.0, 4)
     receiver.gate(20e6).scan(excerpt.samples[:900])
     connection_address(rng)
     kernels.peaks(np.eye(3), 0.5, 1, 2)

@@ -13,8 +13,20 @@ struct sighting {
 };
 
 struct scale {
-    size_t cells;   // of 32 us, which are averaged
+    size_t cells;   // of 32 us, which are averaged; a power of 2
     float contrast; // of the core's density over the higher flank's
+};
+
+// Powers by time and frequency. Columns go around a circle.
+struct grid {
+    std::vector<float> cells;
+    size_t columns;
+
+    size_t rows() const { return cells.size() / columns; }
+    size_t wrapped(ptrdiff_t column) const
+    {
+        return (column % ptrdiff_t(columns) + columns) % columns;
+    }
 };
 
 // Says where in an excerpt a packet may be: in patches about one symbol rate wide that stand above
@@ -33,12 +45,15 @@ public:
 
 private:
     std::vector<sighting> patches(double symbol_rate, scale size);
-    const std::vector<float>& spectrogram();
+    bool is_in_band(double offset_hz, double symbol_rate) const;
+    void take_spectrogram();
+    void sum_cells(size_t count);
 
     excerpt d_excerpt;
     double d_bandwidth_hz;
-    size_t d_bins;
-    std::vector<float> d_spectrogram; // power by cell and bin, once it is needed
+    grid d_power;
+    size_t d_summed = 0; // cells in each of its rows; none until it is needed
+    float d_loudest = 0; // of single cells
 };
 
 } // namespace gr::rfsei::ble

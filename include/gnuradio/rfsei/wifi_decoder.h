@@ -2,7 +2,7 @@
 #pragma once
 
 #include <gnuradio/rfsei/viterbi.h>
-#include <gnuradio/rfsei/wifi_demodulator.h>
+#include <gnuradio/rfsei/wifi_channel.h>
 
 namespace gr::rfsei::wifi
 {

@@ -44,6 +44,11 @@ private:
 
     size_t size() const { return d_window.size(); }
     void match_code(const std::vector<float>& code);
+    void take_frames(const excerpt& whole,
+                     const per_lane<ptrdiff_t>& frames,
+                     batch& rows,
+                     std::vector<comb>& combs) const;
+    void match_steps(batch& rows) const;
     void find_combs(const batch& rows, size_t lane, size_t frame, std::vector<comb>& found) const;
     double refine(const batch& rows, size_t lane, ptrdiff_t centre) const;
     std::vector<comb> best_of_each(std::vector<comb> found) const;
@@ -57,6 +62,7 @@ private:
     double d_symbol_rate;
     double d_chip_rate;
     float d_code_threshold;
+    std::vector<sample> d_turns;       // undo what the steps turn by, in each frame of a block
     std::vector<sample> d_code_filter; // the transform of a matched filter along the bins
 };
 

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <gnuradio/rfsei/wifi_decoder.h>
-#include <gnuradio/rfsei/wifi_demodulator.h>
 #include <gnuradio/rfsei/wifi_packet.h>
 
 #include <map>

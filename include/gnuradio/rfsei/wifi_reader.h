@@ -21,12 +21,6 @@ public:
         float score;              // of the long symbol that matches worse
     };
 
-    struct reading {
-        place at;
-        demodulator::link link;
-        opening header;
-    };
-
     static constexpr float least_score = 0.13f; // that is worth reading
 
     reader(const ofdm_receiver& standard, const excerpt& whole)
@@ -36,15 +30,21 @@ public:
 
     // The sighting's frequency may be out by any of the errors.
     place find(sighting seen, delays range, const std::vector<double>& errors_hz = {0});
-    reading read(place at);
-    // Says whether the FCS holds in a legacy packet.
-    bool frame_checks(place at, const header& announced);
+
+    // Starts on the packet at that place, and returns its first symbols. The rest is about it.
+    opening open(place at);
+    double offset_hz() const { return d_place.offset_hz; } // refined
+    const channel& link() const { return d_packet->link(); }
+    bool frame_checks(const header& legacy);
 
 private:
-    demodulator::link demodulate(place& at, size_t count, spectrum* symbols);
+    void demodulate(size_t symbols);
 
     const ofdm_receiver& d_standard;
     tuner d_tuner;
+    place d_place{};
+    std::optional<demodulator> d_packet;
+    double d_in_view_until_s = 0;
 };
 
 } // namespace gr::rfsei::wifi

@@ -47,7 +47,7 @@ def test_the_demodulator_returns_what_was_sent_times_the_channel_gain(rng):
     sent, taps = sections[-1].spectra, [1, 0, 0.5j, -0.2]
     samples = np.convolve(ofdm_transmitter.synthesise(sections, 20, 1), taps)
     samples = samples * np.exp(2j * np.pi * 0.021 * np.arange(len(samples)))
-    symbols, gains, frequency, power = receiver.demodulator().demodulate(samples, 192, 0.025, len(sent))
+    symbols, gains, frequency, power = receiver.known_symbols().demodulate(samples, 192, 0.025, len(sent))
     expected = np.abs(np.fft.fftshift(np.fft.fft(taps, 64)) * ofdm.LONG_TRAINING)
     np.testing.assert_allclose(gains, expected, atol=1e-3)
     np.testing.assert_allclose(symbols, sent * expected, atol=1e-2)

@@ -61,22 +61,21 @@ const binding bind_parts([](py::module_& module) {
         .def(py::init<std::array<unsigned, 2>, indices, std::vector<sample>, indices, size_t>())
         .def("decode", decoded<&decoder::decode>)
         .def("decode_frame", decoded<&decoder::decode_frame>);
-    py::class_<demodulator>(module, "WifiDemodulator")
+    py::class_<known_symbols>(module, "WifiKnownSymbols")
         .def(py::init<spectrum_gains,
-                      std::array<int, 4>,
+                      std::array<uint8_t, 4>,
                       std::array<float, 4>,
-                      std::vector<float>>())
+                      std::array<float, 127>>())
         .def("demodulate",
-             [](const demodulator& self,
+             [](const known_symbols& self,
                 const array<sample>& samples,
                 ptrdiff_t start,
                 double frequency,
-                size_t count) {
-                 array<sample> symbols({count, size_t(carriers)});
-                 auto* rows = reinterpret_cast<spectrum*>(symbols.mutable_data());
-                 const auto link =
-                     self.demodulate(samples.data(), samples.size(), start, frequency, count, rows);
-                 return py::make_tuple(symbols, link.gains, link.frequency, link.power);
+                uint16_t count) {
+                 demodulator packet(self, samples.data(), samples.size(), start, frequency);
+                 const array<sample> symbols({int(count), carriers}, packet.symbols(count)->data());
+                 return py::make_tuple(
+                     symbols, packet.link().gains, packet.frequency(), packet.link().power);
              });
 });
 
@@ -110,7 +109,7 @@ const binding bind_receivers([](py::module_& module) {
                       std::map<int, legacy_rate>,
                       std::map<size_t, float>>());
     py::class_<ofdm_receiver>(module, "WifiOfdmReceiver")
-        .def(py::init<correlator, demodulator, header_reader>());
+        .def(py::init<correlator, known_symbols, header_reader>());
     py::class_<preamble>(module, "WifiPreamble")
         .def(py::init<std::string, size_t, size_t, uint32_t>());
     py::class_<dsss_receiver>(module, "WifiDsssReceiver")

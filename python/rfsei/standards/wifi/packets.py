@@ -1,5 +1,6 @@
 """Turns what the receivers found into one finding per packet."""
 
+from operator import attrgetter
 from statistics import fmean
 
 from ...frozen import altered
@@ -14,9 +15,7 @@ SAME_OSCILLATOR_HZ: float = kernels.WIFI_SAME_OSCILLATOR_HZ
 # Above 5 GHz, channels of every width are stacked from the lower edge of one of these bands (annex E).
 STACKED_BANDS_HZ = ((5170e6, 5330e6), (5490e6, 5730e6), (5735e6, 5895e6), (5945e6, 7125e6))
 
-
-def end_s(packet: Finding) -> float:
-    return packet.start_s + packet.duration_s
+_start_s = attrgetter("start_s")
 
 
 def join_parts(parts: list[Finding], excerpt: Excerpt) -> list[Finding]:
@@ -28,12 +27,13 @@ def _by_packet(parts: list[Finding]) -> list[list[Finding]]:
     """A packet's parts start together, share an oscillator and say the same."""
     groups: list[list[Finding]] = []
     recent = 0
-    for part in sorted(parts, key=lambda part: part.start_s):
+    for part in sorted(parts, key=_start_s):
         while recent < len(groups) and groups[recent][0].start_s < part.start_s - SAME_START_S:
             recent += 1
-        group = next((group for group in groups[recent:] if _same_packet(group[0], part)), None)
-        if group:
-            group.append(part)
+        for group in groups[recent:]:
+            if _same_packet(group[0], part):
+                group.append(part)
+                break
         else:
             groups.append([part])
     return groups
@@ -80,16 +80,15 @@ def _centre(offset_hz: float, steps: list[int], count: int, excerpt: Excerpt) ->
 
 def trim(packets: list[Finding], excerpt_s: float) -> list[Finding]:
     """Keep each packet inside the excerpt, and end it where the next one on its channel starts."""
-    packets = sorted(packets, key=lambda packet: packet.start_s)
-    trimmed = []
+    packets = sorted(packets, key=_start_s)
     for index, packet in enumerate(packets):
-        stop_s = min(end_s(packet), excerpt_s)
-        for later in (packets[following] for following in range(index + 1, len(packets))):
-            if later.start_s >= stop_s:
-                break
+        end_s = packet.start_s + packet.duration_s
+        stop_s, following = min(end_s, excerpt_s), index + 1
+        while following < len(packets) and (later := packets[following]).start_s < stop_s:
             if abs(later.offset_hz - packet.offset_hz) < packet.bandwidth_hz / 4:
                 stop_s = later.start_s
-        start_s = max(packet.start_s, 0.0)
-        whole = start_s == packet.start_s and stop_s == end_s(packet)
-        trimmed.append(packet if whole else altered(packet, start_s=start_s, duration_s=stop_s - start_s))
-    return trimmed
+            following += 1
+        if packet.start_s < 0 or stop_s < end_s:
+            start_s = max(packet.start_s, 0.0)
+            packets[index] = altered(packet, start_s=start_s, duration_s=stop_s - start_s)
+    return packets

@@ -49,7 +49,7 @@ def ofdm_receiver() -> Any:
     he_edges = dict(zip(ofdm.EDGE_CARRIERS.tolist(), ofdm.HE_EDGE_TRAINING, strict=True))
     return kernels.WifiOfdmReceiver(
         kernels.Correlator(np.fft.ifft(np.fft.ifftshift(ofdm.LONG_TRAINING))[None]),
-        demodulator(),
+        known_symbols(),
         kernels.WifiHeaderReader(*signal_fields, rates, he_edges),
     )
 
@@ -63,8 +63,8 @@ def dsss_receiver() -> Any:
     return kernels.WifiDsssReceiver(dsss.BARKER, preambles, dsss.RATES_MBPS, dsss.BANDWIDTH_HZ)
 
 
-def demodulator() -> Any:
-    return kernels.WifiDemodulator(ofdm.LONG_TRAINING, ofdm.PILOT_CARRIERS, ofdm.PILOTS, ofdm.POLARITIES)
+def known_symbols() -> Any:
+    return kernels.WifiKnownSymbols(ofdm.LONG_TRAINING, ofdm.PILOT_CARRIERS, ofdm.PILOTS, ofdm.POLARITIES)
 
 
 def frame_decoder(mode: ofdm.Mode) -> Any:
