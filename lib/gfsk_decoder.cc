@@ -41,10 +41,11 @@ struct matches {
 
 matches match(sample early, sample late)
 {
-    static const sample alike = std::polar(0.25f, (turned_after - turned_before) * right_angle);
-    static const sample unlike = std::polar(0.25f, (turned_after + turned_before) * right_angle);
-    const sample sum = early + late, j(0, 1);
-    const sample ramp = j * (early - late) * alike.imag(), peak = j * sum * unlike.imag();
+    const sample alike = std::polar(0.25f, (turned_after - turned_before) * right_angle);
+    const sample unlike = std::polar(0.25f, (turned_after + turned_before) * right_angle);
+    const auto times_j = [](sample x) { return sample(-x.imag(), x.real()); };
+    const sample sum = early + late;
+    const sample ramp = times_j(early - late) * alike.imag(), peak = times_j(sum) * unlike.imag();
     return {sum * (alike.real() + unlike.real()),
             ramp + peak,
             ramp - peak,
@@ -52,8 +53,11 @@ matches match(sample early, sample late)
 }
 
 // Scores one more symbol on each branch, and runs that branch's Kalman filter.
-RFSEI_VECTORISED void
-extend(paths& __restrict p, const lanes& __restrict symbols, matches m, float noise, float drift)
+RFSEI_VECTORISED void extend(paths& __restrict p,
+                             const lanes& __restrict symbols,
+                             const matches& m,
+                             float noise,
+                             float drift)
 {
     for (size_t i = 0; i < branches; i++) {
         const float last = p[field::last_symbol][i], next = symbols[i];
@@ -143,7 +147,7 @@ std::vector<gfsk_decoder::decision> trace_back(const std::vector<step>& steps, s
 } // namespace
 
 gfsk_decoder::gfsk_decoder(std::vector<sample> samples, const lock& first)
-    : d_samples(std::move(samples)), d_position(first.start), d_amplitude(std::abs(first.gain)),
+    : d_samples(std::move(samples)), d_amplitude(std::abs(first.gain)),
       d_phase_noise(first.noise / 2 + least_phase_noise),
       d_ceiling(1.2f + 2 * std::sqrt(first.noise)), d_drift(first.drift * first.drift)
 {
@@ -155,26 +159,35 @@ gfsk_decoder::gfsk_decoder(std::vector<sample> samples, const lock& first)
     d_paths[cov_pp].fill(first_phase_variance);
     d_paths[cov_tt].fill(first.frequency * first.frequency);
     d_paths[cov_dd].fill(first_deviation_variance);
+    set_clock(first.start);
 }
 
-// Cubic, with zeros outside the samples.
-sample gfsk_decoder::interpolate(double position) const
+// Samples are taken half a sample before and after each symbol's start, by cubic interpolation.
+void gfsk_decoder::set_clock(double position)
 {
-    if (!(position >= 1 && position + 2 < d_samples.size()))
+    d_position = position;
+    const float t = position - 0.5 - std::floor(position - 0.5);
+    const float outer = t * (t - 1) / 6, inner = (t + 1) * (t - 2) / 2;
+    d_taps = {outer * (2 - t), inner * (t - 1), -inner * t, outer * (t + 1)};
+    for (float& tap : d_taps)
+        tap /= d_amplitude;
+}
+
+// In amplitudes, with zeros outside the samples.
+inline sample gfsk_decoder::interpolate(double position) const
+{
+    if (!(position >= 1 && position + 2 < ptrdiff_t(d_samples.size())))
         return 0;
-    const size_t whole = position;
-    const float t = position - whole, outer = t * (t - 1) / 6, inner = (t + 1) * (t - 2) / 2;
-    const sample* x = &d_samples[whole - 1];
-    return outer * ((2 - t) * x[0] + (t + 1) * x[3]) + inner * ((t - 1) * x[1] - t * x[2]);
+    const sample* x = &d_samples[ptrdiff_t(position) - 1];
+    const sample value = d_taps[0] * x[0] + d_taps[1] * x[1] + d_taps[2] * x[2] + d_taps[3] * x[3];
+    const float power = std::norm(value);
+    return power > d_ceiling * d_ceiling ? value * (d_ceiling / std::sqrt(power)) : value;
 }
 
 void gfsk_decoder::advance(const lanes& symbols)
 {
-    const auto scaled = [&](sample x) {
-        return x / std::max(d_amplitude, std::sqrt(std::norm(x)) / d_ceiling);
-    };
     const sample early = interpolate(d_position - 0.5), late = interpolate(d_position + 0.5);
-    extend(d_paths, symbols, match(scaled(early), scaled(late)), d_phase_noise, d_drift);
+    extend(d_paths, symbols, match(early, late), d_phase_noise, d_drift);
     d_position += 2;
     d_symbols++;
 }
@@ -198,9 +211,9 @@ void gfsk_decoder::steer(size_t best, float matched)
     }
     // A delay of one sample adds a right angle to the sum in half of all symbols.
     const float memory = std::min(first_clock_memory + d_symbols, clock_memory);
-    d_position += std::clamp(late * 2 / right_angle / memory, -0.25f, 0.25f);
     const float gain_memory = least_gain_memory + gain_memory_per_noise * d_phase_noise;
     d_amplitude *= 1 + std::clamp(matched - symbols, -symbols, symbols) / gain_memory;
+    set_clock(d_position + std::clamp(late * 2 / right_angle / memory, -0.25f, 0.25f));
     d_steered_at = d_symbols;
 }
 

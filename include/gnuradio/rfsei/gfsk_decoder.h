@@ -74,6 +74,7 @@ public:
     using paths = std::array<lanes, fields>;
 
 private:
+    void set_clock(double position);
     sample interpolate(double position) const;
     void advance(const lanes& symbols);
     void steer(size_t best, float matched);
@@ -81,7 +82,8 @@ private:
     bool has_samples() const { return d_position < d_samples.size(); }
 
     std::vector<sample> d_samples;
-    double d_position; // where the next symbol starts
+    double d_position;           // where the next symbol starts
+    std::array<float, 4> d_taps; // of the interpolator, over the amplitude
     float d_amplitude;
     float d_phase_noise;
     float d_ceiling; // in amplitudes; what exceeds it is interference, or a step in gain
