@@ -1,18 +1,23 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/filters.h>
 #include <gnuradio/rfsei/lane_fft.h>
+#include <gnuradio/rfsei/mixer.h>
 
 #include <algorithm>
 #include <cmath>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <numeric>
 
 namespace gr::rfsei
 {
 namespace
 {
 
-constexpr size_t decimator_span = 8;    // of its taps, in output samples
-constexpr double decimator_taper = 7.9; // as Kaiser's beta
-constexpr size_t together = lanes / 2;  // samples in a vector, and outputs that are summed at once
+constexpr size_t decimator_span = 8;         // of its taps, in output samples
+constexpr double decimator_taper = 7.9;      // as Kaiser's beta
+constexpr size_t decimator_piece = 2048;     // of input samples, which fit the first cache
 constexpr size_t interpolator_phases = 4096; // equal parts of the way from one sample to the next
 
 double sinc(double x)
@@ -20,60 +25,59 @@ double sinc(double x)
     return x == 0 ? 1 : std::sin(M_PI * x) / (M_PI * x);
 }
 
-// Returns a low-pass filter of unit gain whose middle tap is the first of its second half.
-std::vector<double> decimator_taps(size_t factor)
+// Returns a low-pass filter of unit gain whose middle tap is the first of its second half. Every
+// tap is there twice, for both parts of a sample.
+std::vector<reals> decimator_taps(size_t factor)
 {
-    std::vector<double> taps(decimator_span * factor);
-    const size_t half = taps.size() / 2;
-    double sum = taps[half] = 1;
-    for (size_t n = 1; n < half; n++) {
+    const int half = decimator_span * factor / 2;
+    std::vector<double> taps;
+    for (int n = -half; n < half; n++) {
         const double place = double(n) / half;
         const double window = std::exp(decimator_taper * (std::sqrt(1 - place * place) - 1));
-        sum += 2 * (taps[half - n] = taps[half + n] = window * sinc(double(n) / factor));
+        taps.push_back(window * sinc(double(n) / factor));
     }
-    for (double& tap : taps)
-        tap /= sum;
-    return taps;
+    const double sum = std::accumulate(taps.begin(), taps.end(), 0.0);
+    std::vector<reals> doubled(taps.size() / vector_samples);
+    for (size_t place = 0; place < 2 * taps.size(); place++)
+        doubled[place / lanes].value[place % lanes] = taps[place / 2] / sum;
+    return doubled;
 }
 
-// Writes four outputs for each of `groups`. Every tap is there twice, for both parts of a sample.
-RFSEI_FUSED void sum_taps(const sample* in,
-                          const std::vector<values>& taps,
-                          size_t factor,
-                          sample bias,
-                          sample* out,
-                          size_t groups)
+const std::vector<reals>& shared_taps(size_t factor)
 {
-    const floats signs = {-1, 1, -1, 1, -1, 1, -1, 1};
-    floats biases;
-    shuffle<0, 1, 0, 1, 0, 1, 0, 1>(floats{bias.real(), bias.imag()}, signs, biases);
-    for (; groups--; in += together * factor, out += together) {
-        floats direct[together] = {}, crossed[together] = {};
-        const sample* from = in;
-        for (const values& tap : taps) {
-#pragma GCC unroll 4
-            for (size_t n = 0; n < together; n++) {
-                const floats next = *reinterpret_cast<const unaligned_floats*>(from + n * factor);
-                direct[n] += next * tap.real;
-                crossed[n] += next * tap.imag;
-            }
-            from += together;
-        }
-        floats a, b;
-#pragma GCC unroll 4
-        for (size_t n = 0; n < together; n++) {
-            shuffle<1, 0, 3, 2, 5, 4, 7, 6>(crossed[n], crossed[n], a);
-            direct[n] += a * signs;
-        }
-#pragma GCC unroll 2
-        for (size_t n = 0; n < together; n += 2) {
-            shuffle<0, 1, 8, 9, 4, 5, 12, 13>(direct[n], direct[n + 1], a);
-            shuffle<2, 3, 10, 11, 6, 7, 14, 15>(direct[n], direct[n + 1], b);
-            direct[n] = a + b;
-        }
-        shuffle<0, 1, 2, 3, 8, 9, 10, 11>(direct[0], direct[2], a);
-        shuffle<4, 5, 6, 7, 12, 13, 14, 15>(direct[0], direct[2], b);
-        *reinterpret_cast<unaligned_floats*>(out) = a + b - biases;
+    static std::mutex mutex;
+    static std::map<size_t, std::vector<reals>> made;
+    const std::lock_guard lock(mutex);
+    auto& taps = made[factor];
+    return taps.empty() ? taps = decimator_taps(factor) : taps;
+}
+
+// Adds up the samples in each of four vectors.
+RFSEI_INLINED void add_samples(const floats* sums, reals& out)
+{
+    floats a, b, pairs[2];
+    for (size_t n = 0; n < 2; n++) {
+        shuffle<0, 1, 8, 9, 4, 5, 12, 13>(sums[2 * n], sums[2 * n + 1], a);
+        shuffle<2, 3, 10, 11, 6, 7, 14, 15>(sums[2 * n], sums[2 * n + 1], b);
+        pairs[n] = a + b;
+    }
+    shuffle<0, 1, 2, 3, 8, 9, 10, 11>(pairs[0], pairs[1], a);
+    shuffle<4, 5, 6, 7, 12, 13, 14, 15>(pairs[0], pairs[1], b);
+    out.value = a + b;
+}
+
+// Writes at least `count` outputs, eight at a time. Their inputs start `step` vectors apart.
+RFSEI_FUSED void
+sum_taps(const reals* in, const std::vector<reals>& taps, size_t step, reals* out, size_t count)
+{
+    for (size_t done = 0; done < count; done += lanes, in += lanes * step) {
+        floats sums[lanes] = {};
+        for (size_t tap = 0; tap < taps.size(); tap++)
+#pragma GCC unroll 8
+            for (size_t n = 0; n < lanes; n++)
+                sums[n] += in[n * step + tap].value * taps[tap].value;
+        add_samples(sums, *out++);
+        add_samples(sums + vector_samples, *out++);
     }
 }
 
@@ -155,51 +159,27 @@ weigh_neighbours(const sample* padded, const reals* taps, double step, sample* o
 
 } // namespace
 
-std::vector<sample> phase_ramp(double frequency, size_t count)
-{
-    std::vector<sample> ramp(count);
-    const auto step = std::polar(1.0, 2 * M_PI * frequency);
-    std::complex<double> value = 1;
-    for (auto& entry : ramp) {
-        entry = sample(value);
-        value *= step;
-    }
-    return ramp;
-}
-
 void decimate(filter_input in, size_t factor, double frequency, sample* out, size_t count)
 {
-    const auto low_pass = decimator_taps(factor);
-    const size_t half = low_pass.size() / 2;
-    const auto ramp = phase_ramp(-frequency, low_pass.size());
-    std::vector<values> taps(low_pass.size() / together);
-    sample bias = 0;
-    for (size_t n = 0; n < low_pass.size(); n++) {
-        const sample tap = ramp[n] * std::conj(ramp[half]) * float(low_pass[n]);
-        for (const size_t lane : {n % together * 2, n % together * 2 + 1}) {
-            taps[n / together].real[lane] = tap.real();
-            taps[n / together].imag[lane] = tap.imag();
-        }
-        bias += tap * in.dc;
-    }
-
-    const size_t stride = together * factor;
-    std::vector<sample> edge(low_pass.size() + stride);
-    for (size_t done = 0; done < count;) {
-        const size_t start = done * factor - half; // wraps around, before the input
-        if (start < in.count && start + edge.size() <= in.count && done + together <= count) {
-            const size_t inside = (in.count - start - edge.size()) / stride + 1;
-            const size_t groups = std::min(inside, (count - done) / together);
-            sum_taps(in.samples + start, taps, factor, bias, out + done, groups);
-            done += groups * together;
-            continue;
-        }
-        for (size_t n = 0; n < edge.size(); n++)
-            edge[n] = start + n < in.count ? in.samples[start + n] : in.dc;
-        sample group[together];
-        sum_taps(edge.data(), taps, factor, bias, group, 1);
-        std::copy_n(group, std::min(together, count - done), out + done);
-        done += together;
+    const auto& taps = shared_taps(factor);
+    const size_t span = decimator_span * factor, each = decimator_piece / factor;
+    const mixer oscillator(-frequency, in.count);
+    // Each piece follows the end of the last, which is at first zeros and the input's beginning.
+    std::vector<reals> mixed((span + decimator_piece) / vector_samples),
+        sums(each / vector_samples);
+    sample* const piece = reinterpret_cast<sample*>(mixed.data()) + span;
+    const auto fill = [&](sample* place, size_t first, size_t wanted) {
+        const size_t start = std::min(first, in.count), given = std::min(wanted, in.count - start);
+        oscillator.mix(in.samples + start, start, given, in.dc, place);
+        std::memset(static_cast<void*>(place + given), 0, (wanted - given) * sizeof(sample));
+    };
+    fill(piece - span / 2, 0, span / 2);
+    for (size_t done = 0; done < count; done += each) {
+        const size_t more = std::min(each, count - done);
+        fill(piece, done * factor + span / 2, decimator_piece);
+        sum_taps(mixed.data(), taps, factor / vector_samples, sums.data(), more);
+        std::memcpy(static_cast<void*>(out + done), sums.data(), more * sizeof(sample));
+        std::copy(mixed.end() - taps.size(), mixed.end(), mixed.begin());
     }
 }
 

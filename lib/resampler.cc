@@ -1,11 +1,13 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/filters.h>
 #include <gnuradio/rfsei/lane_fft.h>
+#include <gnuradio/rfsei/mixer.h>
 #include <gnuradio/rfsei/resampler.h>
 
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 namespace gr::rfsei
 {
@@ -54,17 +56,6 @@ struct scratch {
     sample* samples() const { return reinterpret_cast<sample*>(floats.get()); }
     std::unique_ptr<float[]> floats;
 };
-
-RFSEI_VECTORISED void mix(const sample* in,
-                          sample dc,
-                          const sample* ramp,
-                          sample scale,
-                          size_t count,
-                          sample* __restrict out)
-{
-    for (size_t i = 0; i < count; i++)
-        out[i] = (in[i] - dc) * ramp[i] * scale;
-}
 
 } // namespace
 
@@ -138,9 +129,7 @@ void resampler::write(
     for (const size_t factor : d_factors) {
         const size_t left = (in.count + factor - 1) / factor;
         scratch next(left);
-        frequency -= std::round(frequency);
-        decimate(in, factor, frequency, next.samples(), left);
-        frequency *= factor;
+        decimate(in, factor, std::exchange(frequency, 0), next.samples(), left);
         held = std::move(next);
         in = {held.samples(), left};
     }
@@ -161,11 +150,7 @@ std::vector<sample> resampler::operator()(const sample* in, size_t count, double
 
 void rotate(const sample* in, size_t count, double frequency, sample* out, sample dc)
 {
-    const auto ramp = phase_ramp(frequency, std::min<size_t>(count, 256));
-    for (size_t first = 0; first < count; first += ramp.size()) {
-        const size_t run = std::min(ramp.size(), count - first);
-        mix(in + first, dc, ramp.data(), phasor(frequency * first), run, out + first);
-    }
+    mixer(frequency, count).mix(in, 0, count, dc, out);
 }
 
 } // namespace gr::rfsei

@@ -16,11 +16,8 @@ struct filter_input {
     sample dc = 0;
 };
 
-// Returns exp(j 2 pi frequency n).
-std::vector<sample> phase_ramp(double frequency, size_t count);
-
-// Keeps every `factor`-th sample, after a short filter around `frequency`. The band is not shifted,
-// so it lands where it aliases to. It is flat, and its aliases are 80 dB down, within
+// Shifts `frequency` to 0 Hz, and keeps every `factor`-th sample after a short filter. The factor
+// is a power of two from 4 to 64. The response is flat, and aliases are 80 dB down, within
 // `decimated_band` of the new rate on each side.
 constexpr double decimated_band = 0.1875;
 void decimate(filter_input in, size_t factor, double frequency, sample* out, size_t count);
