@@ -43,6 +43,7 @@ class Sensing(Protocol):
     def worst_clipping(self) -> float: ...
 
     hurried: bool
+    keeps_unfiltered: bool
 
     def start_segment(self, tuning: Tuning, settings: DetectorSettings | None = None) -> None: ...
     def push(self, samples: Samples) -> int: ...
@@ -67,7 +68,7 @@ class Scanner:
 
     def __init__(self, sensor: Sensing, analyser: Analyser | None = None, identify: Identify | None = None) -> None:
         self.sensor = sensor
-        self._identify = identify
+        self._identify, sensor.keeps_unfiltered = identify, identify is not None
         self.analyser = analyser or Analyser()
         self._ledger = Ledger()
         self._worker = ThreadPoolExecutor(1, "rfsei")

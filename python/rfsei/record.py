@@ -19,7 +19,7 @@ def iso_time(moment: datetime) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Record:
-    """The fields are described in docs/scan.md."""
+    """The fields are described in docs/records.md."""
 
     recording: str | None = None
     signal_id: int

@@ -45,6 +45,7 @@ class Signal:
     power_dbfs: float = 0.0
     clipped: bool = False
     samples: Samples = field(default_factory=lambda: np.zeros(0, np.complex64), repr=False)
+    unfiltered: Samples | None = field(default=None, repr=False)  # the input over the excerpt, if the sensor keeps it
     sample_rate: float
     excerpt_start: int  # where `samples` begin and end
     excerpt_stop: int

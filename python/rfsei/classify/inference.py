@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ from ..errors import RfseiError
 from ..files import PathLike
 
 FATAL_ONLY = 4
+LARGEST_MODEL = 256 << 20  # bytes
 KNOWN_ANSWER_TOLERANCE = 0.02  # CPUs round differently
 
 
@@ -39,6 +41,8 @@ def check_known_answer(answer: ArrayLike, stored: ArrayLike) -> None:
 def refusing_bad_model(path: PathLike, kind: str, command: str) -> Iterator[None]:
     """Turn a failure to load a model into one message, which names the command that makes such a model."""
     try:
+        if (size := Path(path).stat().st_size) > LARGEST_MODEL:
+            raise ValueError(f"it is {size:,} bytes, over the limit of {LARGEST_MODEL >> 20} MiB")
         yield
     except OSError as error:
         raise RfseiError(f"{path}: cannot be read ({error.strerror}). Give the path of an ONNX model.") from error

@@ -2,13 +2,14 @@
 
 import itertools
 from collections import Counter, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
 
 from ..arrays import Samples
+from ..frozen import altered
 from ..signal import BRIEF_KINDS, Receipt, Signal
 from .clipping import WorstClipping
 from .cuts import Cut
@@ -37,15 +38,23 @@ class Sensor:
     `receipts` is how many receipts each signal will get. If it is 0, nothing is ever waited for. Otherwise a
     `lossless` sensor waits for them, so that its output depends on the samples alone; one that is not hurries, and
     then drops signals. Set `hurried` to skip routine excerpts, and to have the other signals analysed in haste.
+    A caller that never calls `cuts` may clear `defers`, which saves an epoch of memory.
     """
 
     def __init__(
-        self, settings: DetectorSettings, receipts: int = 1, lossless: bool = True, limit: int = IN_FLIGHT
+        self,
+        settings: DetectorSettings,
+        receipts: int = 1,
+        lossless: bool = True,
+        limit: int = IN_FLIGHT,
+        defers: bool = True,
     ) -> None:
         self._limit = limit  # of signals in flight
+        self._defers = defers
         self.receipts = receipts
         self.lossless = lossless
         self.hurried = False
+        self.keeps_unfiltered = False  # a radio's fingerprint lies partly in the skirts that isolation takes off
         self.skipped = Skipped()
         self.awaited: frozenset[int] = frozenset()  # the signals that it is `waiting` for; if none, any burst will do
         self._routine: set[int] = set()  # in flight, but not waited for yet
@@ -54,7 +63,7 @@ class Sensor:
         self._gathered: dict[int, Receipt] = {}
         self._ids = itertools.count()
         self.settings = settings
-        self._history = _history(settings)
+        self._history = _history(settings, self._defers)
         self._clipping = WorstClipping()
         self._steps: Iterator[Cut | None] | None = None
         self._tuning = Tuning()
@@ -87,7 +96,7 @@ class Sensor:
         tracker, end = self._schedule.tracker, self._tuning.moved_to(self.position, self.settings.sample_rate)
         gap = end.gap_before(tuning, self.settings.sample_rate)
         if settings and settings != self.settings:
-            self.settings, self._history = settings, _history(settings)
+            self.settings, self._history = settings, _history(settings, self._defers)
         self._tuning = tuning
         self._history.restart(tuning.position)
         self._begin(self.settings)
@@ -191,11 +200,16 @@ class Sensor:
     def _cut(self, request: Request) -> Cut:
         offered, is_routine = range(self._history.start, self.position), request.look.deadline is not None
         isolate = partial(self._isolator.isolate, request, self._tuning, self._spectrogram.dc, offered)
-        cut = Cut(request.signal_id, isolate, is_routine, request.kind in BRIEF_KINDS)
+        work = partial(self._with_unfiltered, isolate) if self.keeps_unfiltered and request.excerpt else isolate
+        cut = Cut(request.signal_id, work, is_routine, request.kind in BRIEF_KINDS)
         if is_routine and self.receipts:
             self._routine.add(request.signal_id)
         self._uncut.append((self.position, cut))
         return cut
+
+    def _with_unfiltered(self, isolate: Callable[[], Signal]) -> Signal:
+        signal = isolate()
+        return altered(signal, unfiltered=self._history.read(signal.excerpt_start, signal.excerpt_stop).copy())
 
     def _finish_cuts(self, before: int) -> None:
         """Isolate what nobody has yet, before its samples are overwritten."""
@@ -203,5 +217,5 @@ class Sensor:
             self._uncut.popleft()[1]()
 
 
-def _history(settings: DetectorSettings) -> History:
-    return History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, grace=settings.epoch_samples)
+def _history(settings: DetectorSettings, defers: bool) -> History:
+    return History(settings.epoch_samples * 3 // 2 + 16 * settings.fft_size, grace=settings.epoch_samples * defers)
