@@ -111,3 +111,14 @@ print("returned")
     result = command(sys.executable, "-c", script)
     assert (result.returncode, result.stdout) == (1, "returned\n")
     assert "RuntimeError: cannot start" in result.stderr
+
+
+def test_a_block_that_outlives_our_modules_ends_quietly():
+    script = """
+from gnuradio import rfsei
+from gnuradio.rfsei.blocks import block
+block.glue.kept = lambda: framer  # an extension's attributes go last of all
+framer = rfsei.framer()
+"""
+    result = command(sys.executable, "-c", script)
+    assert (result.returncode, result.stderr) == (0, "")

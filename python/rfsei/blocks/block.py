@@ -24,6 +24,7 @@ class Block(gr.basic_block):
     """Subclasses do their work under `_guard`, and override `_start` and `_stop`."""
 
     error: Exception | None = None
+    _is_finalizing = staticmethod(sys.is_finalizing)  # by then, this module's own names may be gone
 
     def __init__(self, name: str, inputs: list[type] | None = None, outputs: list[type] | None = None) -> None:
         super().__init__(name, inputs, outputs)
@@ -31,7 +32,7 @@ class Block(gr.basic_block):
 
     def __del__(self) -> None:
         """A flowgraph owns only the C++ half of a block, which would go on calling the freed Python half."""
-        if not sys.is_finalizing() and "gateway" in vars(self) and glue.is_in_flowgraph(self.gateway):
+        if not self._is_finalizing() and "gateway" in vars(self) and glue.is_in_flowgraph(self.gateway):
             _orphans.append(self)
 
     @staticmethod

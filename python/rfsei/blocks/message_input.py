@@ -29,7 +29,8 @@ class MessageInput(Block):
         return super().stop()
 
     def _handle_queued(self) -> None:
-        while self._port is not None and (pdu := self.delete_head_nowait(self._port)) is not None:
+        take = self.gateway.delete_head_nowait
+        while self._port is not None and (pdu := take(self._port)) is not None:
             self._handle(pdu)
 
     def handle_message(self, pdu: Pdu) -> None:
@@ -40,13 +41,15 @@ class MessageInput(Block):
             self._fail(self.error)  # again, for senders that had not started when it happened
             return
         read, process = self._handlers
-        with self._guard():
+        try:  # `_guard` is slow for each of thousands of messages
             try:
                 content = read(pdu)
             except (KeyError, IndexError, TypeError, ValueError, OverflowError, RfseiError) as error:
                 self._pass_over(pdu, f"it has no {error}" if isinstance(error, KeyError) else str(error))
             else:
                 process(content)
+        except Exception as error:
+            self._fail(error)
 
     def _pass_over(self, pdu: Pdu, cause: str) -> None:
         self.malformed += 1

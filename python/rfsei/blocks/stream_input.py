@@ -12,14 +12,14 @@ from ..errors import require_range
 from ..live.backlog import Backlog, SampleCounts
 from ..radios.base import Chunk
 from ..recordings.segments import MAX_FREQUENCY_HZ
-from ..sensing.settings import RATES
+from ..sensing.settings import EPOCH_S, RATES
 from ..sensing.tuning import Tuning
 from .block import PAUSE_S, WORK_DONE, Block
 from .delivery import is_congested, undelivered
 from .pdus import glue
 from .stream_tags import TaggedTimeline
 
-BUFFER_SAMPLES = 1 << 19
+BUFFER_SAMPLES, MOST_BUFFER_SAMPLES = 1 << 19, 1 << 22  # the scheduler allots twice as many
 STOP_PATIENCE_S = 10.0  # for answers from other modules' blocks, which may have stopped
 
 
@@ -112,7 +112,9 @@ class StreamInput(Block):
             return WORK_DONE
 
     def _enlarge_input_buffer(self) -> None:
-        self._size_input_buffer(BUFFER_SAMPLES)
+        """Room for an epoch lets a file be read while the epoch before it is analysed."""
+        epoch = round(EPOCH_S * self.sample_rate) if self._lossless else 0
+        self._size_input_buffer(min(max(epoch, BUFFER_SAMPLES), MOST_BUFFER_SAMPLES))
 
     def _work(self, inputs: list[Samples]) -> int:
         if self._lossless and (not self._is_ready() or is_congested(self)):

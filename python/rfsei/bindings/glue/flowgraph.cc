@@ -9,6 +9,7 @@
 #include <pybind11/stl.h>
 
 #include <algorithm>
+#include <optional>
 
 namespace
 {
@@ -51,12 +52,18 @@ connections downstream(const gr::basic_block_sptr& block)
     return found;
 }
 
-void post(const gr::basic_block_sptr& receiver,
+// A block in C++ may be woken, and take this thread's processor, for each message. One in Python
+// would do the same if it could have the GIL.
+void post(const py::object& receiver,
           const pmt::pmt_t& port,
           const std::vector<pmt::pmt_t>& messages)
 {
+    const auto block = receiver.cast<gr::basic_block_sptr>();
+    std::optional<py::gil_scoped_release> released;
+    if (!py::hasattr(receiver, "set_msg_handler_pybind"))
+        released.emplace();
     for (const auto& message : messages)
-        receiver->post(port, message);
+        block->post(port, message);
 }
 
 // The scheduler marks the end of a block with streams in one way, and of one without in another.
