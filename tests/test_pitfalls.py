@@ -23,9 +23,11 @@ from gnuradio.rfsei.standards import PACKAGES, standard
 from gnuradio.rfsei.standards.base import Excerpt
 
 
-def test_a_pybind11_that_is_not_gnu_radios_is_refused_when_configuring():
-    result = command("cmake", "-Dpybind11_VERSION=1.8.1", "-P", ROOT / "cmake/CheckPybind.cmake")
-    assert (result.returncode, "Install pybind11 2." in " ".join(result.stderr.split())) == (1, True)
+def test_a_pybind11_that_is_not_gnu_radios_is_refused_when_configuring(tmp_path):
+    (info := tmp_path / "gnuradio-config-info").write_text("#!/bin/sh\necho 1.8.1\n")
+    info.chmod(0o755)
+    result = command("cmake", f"-DGR_CONFIG_INFO={info}", "-P", ROOT / "cmake/MatchPybind.cmake")
+    assert (result.returncode, "Install pybind11 1.8." in " ".join(result.stderr.split())) == (1, True)
 
 
 def test_a_failed_native_import_gives_its_cause_and_remedy():

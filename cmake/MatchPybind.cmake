@@ -2,11 +2,14 @@
 find_program(GR_CONFIG_INFO gnuradio-config-info REQUIRED)
 execute_process(COMMAND ${GR_CONFIG_INFO} --pybind
                 OUTPUT_VARIABLE gr_pybind OUTPUT_STRIP_TRAILING_WHITESPACE)
-string(REGEX MATCH "^[0-9]+\\.[0-9]+" gr_series "${gr_pybind}")
-string(REGEX MATCH "^[0-9]+\\.[0-9]+" our_series "${pybind11_VERSION}")
-if(gr_series AND NOT gr_series VERSION_EQUAL our_series)
-    message(FATAL_ERROR "GNU Radio was built with pybind11 ${gr_pybind}, but CMake found "
-                        "${pybind11_VERSION}. Install pybind11 ${gr_series}.")
+if(gr_pybind MATCHES "^([0-9]+)\\.([0-9]+)")
+    set(gr_series ${CMAKE_MATCH_1}.${CMAKE_MATCH_2})
+    find_package(pybind11 ${gr_series}...${gr_series}.99) # which passes over the newer one that pip brings
+    if(NOT pybind11_FOUND)
+        message(FATAL_ERROR "GNU Radio was built with pybind11 ${gr_pybind}. Install pybind11 ${gr_series}.")
+    endif()
+else()
+    find_package(pybind11 REQUIRED)
 endif()
 
 # Modules share types only under one tag, which names the compiler. Some distributions, such as
