@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/background.h>
 #include <gnuradio/rfsei/noise_floor.h>
+#include <gnuradio/rfsei/pauses.h>
 #include <gnuradio/rfsei/rarity.h>
 
 #include <cmath>
@@ -92,6 +93,8 @@ background::background(const epoch& cells, size_t row_frames, const background* 
     find_recurring();
     find_quiet();
     fit_floor(last);
+    if (frames == cells.frames()) // or else the pauses would be the zeros
+        allow_for_pauses(cells.square, floor, row_frames * 3 / 4, quiet);
 }
 
 levels background::course(span bins) const

@@ -208,3 +208,17 @@ def test_the_two_lobes_of_wide_fsk_are_one_burst(rng):
         add_band(rng, samples, rate, offset_hz, 24e3, 30, 0.05, 0.016)
     (found,) = reported(sense(samples, rate))
     assert found.band_hz == pytest.approx((164e3, 236e3), abs=5e3)
+
+
+@pytest.mark.parametrize(("rate", "on_frames", "off_frames"), [(2.4e6, 9, 17), (2.4e6, 30, 20), (61.44e6, 25, 30)])
+@pytest.mark.parametrize("snr_db", [12, 35])
+def test_bursts_that_recur_with_short_pauses_are_no_carrier(rng, rate, on_frames, off_frames, snr_db):
+    hop = DetectorSettings(rate).hop
+    period = (on_frames + off_frames) * hop
+    samples, starts = white(rng, 9 * period), 2000 + period * np.arange(9)
+    for start in starts:
+        add_band(rng, samples, rate, 0.2 * rate, 0.1 * rate, snr_db, start / rate, on_frames * hop / rate)
+    add_band(rng, samples, rate, -0.2 * rate, 0.02 * rate, 10)
+    found = reported(sense(samples, rate))
+    assert only(found, "carrier").offset_hz == pytest.approx(-0.2 * rate, rel=0.01)
+    assert sorted(one.sample_start for one in found if one.kind == "burst") == pytest.approx(starts, abs=200)

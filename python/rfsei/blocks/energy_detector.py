@@ -106,4 +106,5 @@ class energy_detector(SignalOutput):
         lossless: bool = True,
     ) -> None:
         super().__init__("energy_detector", sample_rate, fft_size, false_alarm_rate, frequency, lossless)
-        self._drive(Sensor(self._settings, lossless=lossless, limit=IN_FLIGHT if lossless else LIVE_IN_FLIGHT))
+        limit = IN_FLIGHT if lossless else LIVE_IN_FLIGHT
+        self._drive(Sensor(self._settings, lossless=lossless, limit=limit, defers=False))

@@ -54,17 +54,16 @@ def _join_pieces(bursts: list[Detection], settings: DetectorSettings) -> list[De
 
 
 def _are_pieces(lower: Detection, upper: Detection, settings: DetectorSettings) -> bool:
-    """Fading cuts a wide packet apart, FSK has two lobes, and a weak burst shows only where its spectrum peaks."""
-    row, wider = SIDE * settings.hop, max(width(lower.bins), width(upper.bins))
-    gap, whole_hz = upper.bins.start - lower.bins.stop, (upper.bins.stop - lower.bins.start) * settings.bin_hz
-    mismatch = max(abs(lower.start - upper.start), abs(lower.stop - upper.stop))
-    if mismatch <= row and wider * settings.bin_hz >= FADED_HZ[0] and whole_hz <= FADED_HZ[1]:
-        return True
-    if (
-        mismatch <= row
-        and gap <= TONE_GAP * wider
-        and max(lower.power, upper.power) < TONE_RATIO * min(lower.power, upper.power)
-    ):
-        return True
+    """Pieces are on together, and no further apart than some cause of holes in a spectrum allows."""
+    narrower, wider = sorted((width(lower.bins), width(upper.bins)))
+    weaker, stronger = sorted((lower.power, upper.power))
     are_weak = all(burst.level <= WEAK_SNR * burst.noise for burst in (lower, upper))
-    return are_weak and mismatch <= max(row, (lower.stop - lower.start) / 4) and gap <= WEAK_GAP * wider
+    slack = max(SIDE * settings.hop, (lower.stop - lower.start) / 4 * are_weak)  # noise blurs a weak one's ends
+    if max(abs(lower.start - upper.start), abs(lower.stop - upper.stop)) > slack:
+        return False
+    holes = (
+        (are_weak, WEAK_GAP * wider),  # noise hides all but the spectrum's peaks
+        (stronger < TONE_RATIO * weaker, TONE_GAP * wider),  # FSK has two lobes
+        (wider * settings.bin_hz >= FADED_HZ[0], FADED_HZ[1] / settings.bin_hz - wider - narrower),  # fading
+    )
+    return any(applies and upper.bins.start - lower.bins.stop <= widest for applies, widest in holes)
