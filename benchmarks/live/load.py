@@ -18,7 +18,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
-from sending import Sender, messages, repeatable_scene, sample_count, sleep_until
+from sending import Sender, endless, messages, repeatable_scene, sample_count, sleep_until
 from watching import Live, last_end, quarters_mb
 
 from gnuradio.rfsei.arrays import Floats
@@ -45,7 +45,7 @@ class Run:
 class Load:
     def __init__(self, recording: str | None, message_samples: int, seconds: float) -> None:
         scene, self.rate, self._frequency_hz = repeatable_scene(recording)
-        self._messages = lambda: messages(scene, message_samples)
+        self._messages = messages(scene, message_samples)
         self._seconds = seconds
 
     def at_capacity(self) -> Run:
@@ -64,7 +64,7 @@ class Load:
         return self._feed(lambda live, began, position: sleep_until(began + position / pace), is_patient)
 
     def _feed(self, pause: Callable[[Live, float, int], None], is_patient: bool = True) -> Run:
-        sender, stream, sizes = Sender(), self._messages(), list[int]()
+        sender, stream, sizes = Sender(), endless(self._messages), list[int]()
         live = Live(sender, self.rate, "--json")
         sender.tag(self.rate, self._frequency_hz, int(time.time()), 0.0)
         message, began = next(stream), time.monotonic()

@@ -1,7 +1,6 @@
 """A stand-in for a USRP behind gr-zeromq's PUB sink."""
 
 import itertools
-import math
 import struct
 import time
 from collections.abc import Iterator
@@ -15,7 +14,7 @@ from gnuradio.rfsei.radios.wire import HEADER, MAGIC
 from gnuradio.rfsei.recordings import open_recording
 from gnuradio.rfsei.simulate.demo import DURATION_S, FREQUENCY_HZ, SAMPLE_RATE, demo_scene
 
-QUEUED_MESSAGES = 64
+QUEUED_MESSAGES = 256  # a PUB sink's default is 1000
 PATIENCE_MS = 20_000
 
 
@@ -65,11 +64,14 @@ def _serialised(offset: int, key: str, value: object) -> bytes:
     return struct.pack("<Q", offset) + b"".join(map(pmt.serialize_str, (pmt.intern(key), value, pmt.PMT_F)))
 
 
-def messages(scene: Samples, size: int) -> Iterator[bytearray]:
-    """Yield the scene over and over, with room for a header. ZeroMQ has let go of each before it comes again."""
-    starts = range(0, len(scene), size)
-    starts_twice_the_queue = [*starts] * math.ceil(2 * QUEUED_MESSAGES / len(starts))
-    return itertools.cycle([bytearray(HEADER.size) + scene[at : at + size].tobytes() for at in starts_twice_the_queue])
+def messages(scene: Samples, size: int) -> list[bytearray]:
+    """Cut the scene into messages, each with room for a header."""
+    return [bytearray(HEADER.size) + scene[start : start + size].tobytes() for start in range(0, len(scene), size)]
+
+
+def endless(scene: list[bytearray]) -> Iterator[bytearray]:
+    """Yield copies of the messages over and over: enough that ZeroMQ has let go of each before it comes again."""
+    return itertools.cycle([message.copy() for message in scene * (QUEUED_MESSAGES // len(scene) + 2)])
 
 
 def sample_count(message: bytearray) -> int:

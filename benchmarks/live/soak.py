@@ -9,6 +9,7 @@ import ctypes
 import sys
 import time
 from collections import Counter
+from itertools import cycle
 
 import numpy as np
 import pmt
@@ -70,7 +71,7 @@ def allocated_bytes() -> int:
 
 def main() -> int:
     duration_s = 60 * float(sys.argv[1]) if sys.argv[1:] else 1800
-    sender, streams = Sender(), {rate: messages(scene(rate), round(PIECE_S * rate)) for rate in RATES}
+    sender, streams = Sender(), {rate: cycle(messages(scene(rate), round(PIECE_S * rate))) for rate in RATES}
     live = Live(sender, RATES[0])
     flowgraph = Flowgraph(sender.address)
     sender.await_subscriber()
@@ -90,7 +91,7 @@ def main() -> int:
         sender.tag(rate, frequency_hz, date, turn * BREAK_S + skipped_s)
         for index in range(per_break):
             sleep_until(began + SLOWNESS * (turn * BREAK_S + index * PIECE_S))
-            sender.send(next(streams[rate]))
+            sender.send(next(streams[rate]).copy())
             flowgraph.post_bad_pdus()
         sender.send_bytes(b"not samples")
         for name, gauge in gauges.items():
