@@ -3,7 +3,6 @@
 from collections import deque
 from collections.abc import Callable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Protocol
 
@@ -18,7 +17,7 @@ from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
 from .signal import Receipt, Signal
 
-TURN = kernels.Turn()  # for work that is many short steps; see bindings/kernels/turn.h
+TURN = kernels.Turn()  # for threads that go in and out of kernels side by side; see bindings/kernels/turn.h
 
 # Returns the record with its emitter, given the signal that it was found in.
 Identify = Callable[[Record, Signal], Record]
@@ -100,9 +99,10 @@ class Scanner:
 
     def push(self, samples: Samples) -> Iterator[Record]:
         """Scan the samples as the iterator is run, and yield the records that are ready."""
-        while len(samples):
-            samples = samples[self.sensor.push(samples) :]
-            yield from self._advance()
+        with TURN:
+            while len(samples):
+                samples = samples[self.sensor.push(samples) :]
+                yield from self._advance()
 
     def poll(self) -> Iterator[Record]:
         """Yield the records that have become ready since the last samples were pushed."""
@@ -120,12 +120,11 @@ class Scanner:
         while True:
             yield from self.poll()
             due = self.sensor.position + self.sensor.settings.epoch_samples
-            with TURN:
-                for cut in self.sensor.cuts():
-                    if cut.is_routine and self.sensor.lossless:
-                        self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
-                    else:
-                        self._pending.append(_Job(cut, due, self._worker.submit(self._analyse, cut)))
+            for cut in self.sensor.cuts():
+                if cut.is_routine and self.sensor.lossless:
+                    self._routine[cut.signal_id] = self._background.submit(self._analyse, cut)
+                else:
+                    self._pending.append(_Job(cut, due, self._worker.submit(self._analyse, cut)))
             is_late = self.sensor.lossless and self._pending and self._pending[0].due <= self.sensor.position
             if not self.sensor.waiting and not is_late:
                 return
@@ -134,8 +133,8 @@ class Scanner:
             yield from self._enter(self._help_with_next() if self._pending else self._routine.pop(next(awaited)))
 
     def _help_with_next(self) -> Future[Analysis]:
-        """Until the oldest signal is done, analyse those that the worker has not begun."""
-        for job in self._pending:
+        """Until the oldest signal is done, analyse those that the worker has not begun, from the other end."""
+        for job in reversed(self._pending):
             if self._pending[0].analysed.done():
                 break
             if job.analysed.cancel():
@@ -144,12 +143,11 @@ class Scanner:
         return self._pending.popleft().analysed
 
     def _analyse(self, cut: Cut) -> Analysis:
-        with TURN if cut.is_brief else nullcontext():
+        with TURN:
             return self.analyser.analyse(cut())
 
     def _enter(self, analysed: Future[Analysis]) -> list[Record]:
         analysis = analysed.result()
-        with TURN:
-            records, receipt = self._ledger.enter(analysis)
+        records, receipt = self._ledger.enter(analysis)
         self.sensor.acknowledge(receipt)
         return [self._identify(record, analysis.signal) for record in records] if self._identify else records

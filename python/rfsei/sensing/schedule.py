@@ -83,13 +83,14 @@ class Schedule:
 
     def _urgent_excerpts(self, epoch: Epoch, last: bool) -> Iterator[Request | Wait]:
         """Go in rounds, wide bands before those inside them and the whole band last, to prove each cell once."""
-        *bands, whole = self.tracker.tracks
-        for tracks in (bands, [whole]):
-            while due := {track: look for track in tracks if (look := self._urgent_look(track, epoch.stop, last))}:
-                tracks = [track for track in due if any(_is_inside(track.latest, other.latest) for other in due)]
-                sent = [track for track in due if track not in tracks]
-                yield from (self._excerpt(track, due[track], epoch, last) for track in sent)
-                yield _wait_for(sent)
+        *_, whole = tracks = self.tracker.tracks
+        while due := {track: look for track in tracks if (look := self._urgent_look(track, epoch.stop, last))}:
+            bands = [track for track in due if track is not whole]
+            inner = [track for track in bands if any(_is_inside(track.latest, other.latest) for other in bands)]
+            tracks = [*inner, whole] if inner else []
+            sent = [track for track in due if track not in tracks]
+            yield from (self._excerpt(track, due[track], epoch, last) for track in sent)
+            yield _wait_for(sent)
 
     def _urgent_look(self, track: Track, position: int, last: bool) -> Look | None:
         look = track.looks.urgent(position, track.busy)

@@ -79,7 +79,7 @@ class Excerpt:
         return Verdict(list(map(moved, verdict.findings)), verdict.stage, claims)
 
 
-@dataclass(frozen=True)
+@dataclass  # not frozen, which would cost more than all else that Python does for a packet
 class Finding:
     """One proved cell or packet. Its place and power are relative to the excerpt's samples."""
 

@@ -1,20 +1,31 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include "binding.h"
 
+#include <atomic>
 #include <chrono>
-#include <mutex>
-#include <utility>
+#include <thread>
 
 namespace gr::rfsei::turn
 {
 namespace
 {
 
-// Turns only save time, so a thread goes on without one before it could ever deadlock.
-constexpr std::chrono::milliseconds patience(5);
+// Past this, the other thread is in no short step, and sleeping for the GIL costs little more.
+constexpr std::chrono::microseconds patience(600);
 
-std::timed_mutex mutex;
-thread_local bool has_turn = false;
+thread_local int depth = 0; // of `with Turn()`; its address stands for the thread
+std::atomic<const int*> holder = nullptr;
+
+void take()
+{
+    holder = depth > 0 ? &depth : nullptr;
+}
+
+void give_up()
+{
+    const int* mine = &depth;
+    holder.compare_exchange_strong(mine, nullptr);
+}
 
 struct context {
 };
@@ -24,30 +35,30 @@ const binding bind_turn([](py::module_& module) {
         .def(py::init())
         .def("__enter__",
              [](context&) {
-                 has_turn = has_turn || mutex.try_lock();
-                 if (!has_turn) {
-                     const py::gil_scoped_release released;
-                     has_turn = mutex.try_lock_for(patience);
-                 }
+                 depth++;
+                 take();
              })
         .def("__exit__", [](context&, const py::args&) {
-            if (std::exchange(has_turn, false))
-                mutex.unlock();
+            if (--depth <= 0)
+                give_up();
         });
 });
 
 } // namespace
 
-pause::pause() : d_had_turn(std::exchange(has_turn, false))
+pause::pause()
 {
-    if (d_had_turn)
-        mutex.unlock();
+    give_up();
 }
 
 pause::~pause()
 {
-    if (d_had_turn)
-        has_turn = mutex.try_lock_for(patience);
+    if (holder) {
+        const auto until = std::chrono::steady_clock::now() + patience;
+        while (holder && std::chrono::steady_clock::now() < until)
+            std::this_thread::yield();
+    }
+    take();
 }
 
 } // namespace gr::rfsei::turn
