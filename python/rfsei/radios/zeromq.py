@@ -11,7 +11,6 @@ import zmq
 from numpy.typing import NDArray
 
 from ..arrays import Samples
-from ..native import kernels
 from ..sensing.settings import RATES
 from .base import CHUNK_S, WAIT_S, Chunk, Radio, RadioError, RadioSettings
 from .timeline import Timeline
@@ -26,7 +25,6 @@ FIRST_MESSAGE_S = 5.0
 SILENCE_S = 2.0
 NO_SAMPLES = np.empty(0, np.complex64)
 NO_WAIT = int(zmq.DONTWAIT)
-TURN = kernels.Turn()  # without it, each message would hand the GIL to a scanning thread
 
 
 class ZeroMqStream(Radio):
@@ -73,10 +71,9 @@ class ZeroMqStream(Radio):
         """Take the messages that have come, or wait a little for one."""
         self._silent_waits = 0 if self._socket.poll(round(1e3 * WAIT_S)) else self._silent_waits + 1
         self._fetched_at = time.monotonic()
-        with TURN:
-            for message in itertools.islice(iter(self._receive, None), QUEUED_MESSAGES):
-                self._enter(message)
-            self._cut()
+        for message in itertools.islice(iter(self._receive, None), QUEUED_MESSAGES):
+            self._enter(message)
+        self._cut()
 
     def _receive(self) -> Message | None:
         try:
