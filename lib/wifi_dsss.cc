@@ -30,6 +30,26 @@ std::vector<sample> twice_each(const std::array<float, size / 2>& chips)
     return samples;
 }
 
+// The symbol as it arrives, with every path, is a better filter than the symbol as it was sent.
+std::array<sample, size> arriving_symbol(const std::vector<sample>& symbol,
+                                         double frequency,
+                                         const sample* rows,
+                                         size_t count)
+{
+    std::array<sample, size> delayed, sent, arriving{};
+    std::rotate_copy(symbol.begin(), symbol.end() - early, symbol.end(), delayed.begin());
+    rotate(delayed.data(), size, frequency, sent.data());
+    for (const sample* row = rows; row < rows + count * size; row += size) {
+        const sample weight = dot(sent.data(), row, size);
+        for (ptrdiff_t i = 0; i < size; i++)
+            arriving[i] += weight * row[i];
+    }
+    const float scale = 1 / std::sqrt(energy(arriving.data(), size) + 1e-30);
+    for (sample& value : arriving)
+        value *= scale;
+    return arriving;
+}
+
 // Returns the bits from `first` on, the earliest lowest (16.2.4).
 uint64_t descrambled(const std::vector<uint8_t>& sent, size_t first, size_t count)
 {
@@ -171,19 +191,9 @@ std::optional<dsss_receiver::symbols> dsss_receiver::despread(tuner& views,
     symbols found{
         &view.samples[first], {}, {}, view.start_s + (first + early) / rate, view.offset_hz, 0};
 
-    // The symbol as it arrives, with every path, is a better filter than the symbol as it was sent.
-    sample delayed[size], sent[size], arriving[size] = {};
-    std::rotate_copy(d_symbol.begin(), d_symbol.end() - early, d_symbol.end(), delayed);
-    rotate(delayed, size, error, sent);
-    for (const sample* row = found.rows + lead * size; row < found.rows + (lead + trained) * size;
-         row += size) {
-        const sample weight = dot(sent, row, size);
-        for (ptrdiff_t i = 0; i < size; i++)
-            arriving[i] += weight * row[i];
-    }
-    const float scale = 1 / std::sqrt(energy(arriving, size) + 1e-30);
+    const auto arriving = arriving_symbol(d_symbol, error, found.rows + lead * size, trained);
     for (ptrdiff_t row = 0; row < count; row++)
-        found.matched.push_back(dot(found.rows + row * size, arriving, size) * scale);
+        found.matched.push_back(dot(found.rows + row * size, arriving.data(), size));
     found.steps.resize(count - 1);
     times_conjugate(&found.matched[1], &found.matched[0], count - 1, found.steps.data());
     sample squares = 0;

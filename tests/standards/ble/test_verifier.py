@@ -14,6 +14,7 @@ from gnuradio.rfsei.standards.ble import STANDARD
 from gnuradio.rfsei.standards.ble.headers import Header
 from gnuradio.rfsei.standards.ble.link import ADVERTISING_ADDRESS, TEST_ADDRESS, make_body
 from gnuradio.rfsei.standards.ble.phy import LE_1M, LE_2M, LE_CODED_S2, LE_CODED_S8, modulate
+from gnuradio.rfsei.standards.ble.receiver import link_layer
 from gnuradio.rfsei.standards.ble.transmitter import (
     Packet,
     connection_address,
@@ -193,6 +194,23 @@ def test_packets_of_a_connection_claim_one_key(rng, phy):
                 assert (claim.finding.evidence, claim.needed) == (waveform.evidence, 3)
                 tokens.append(claim.token)
     assert len(set(tokens)) >= 25
+
+
+@pytest.mark.parametrize(
+    ("address", "is_allowed"),
+    [
+        (0xAA08192B, True),  # the specification's sample
+        (0x50654A1B, True),
+        (ADVERTISING_ADDRESS ^ 0x100, False),
+        (0x69696969, False),  # equal bytes
+        (0x5065FE1B, False),  # seven ones
+        (0x5065011B, False),  # seven zeros
+        (0x5555AAAB, False),  # over 24 transitions
+        (0xE2654A1B, False),  # one transition in the first six bits
+    ],
+)
+def test_the_rules_for_a_connections_address(address, is_allowed):
+    assert link_layer().is_connection_address(address) == is_allowed
 
 
 def test_a_fixed_header_on_one_channel_is_one_witness(rng):

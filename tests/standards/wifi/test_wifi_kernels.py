@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from gnuradio.rfsei.dsp.resample import resample
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
 from gnuradio.rfsei.standards.wifi import dsss, ofdm, ofdm_transmitter, receiver
@@ -40,6 +41,17 @@ def test_the_gate_scores_spreading_as_numpy_does(rng):
     _, [(_, frequency)] = scan(samples, code_threshold=scores.max() - 1e-4)
     assert frequency % 1 * SIZE == scores.argmax()
     assert scan(samples, code_threshold=scores.max() + 1e-4) == ([], [])
+
+
+@pytest.mark.parametrize("blocks", [1, 2, 3, 6, 7, 9, 13])
+def test_the_gate_scores_a_block_alike_wherever_it_lies(rng, blocks):
+    spread = resample(np.kron(rng.choice([-1, 1], 50), dsss.BARKER).astype(np.complex64), 11e6, 20e6)
+    block = spread[: 13 * SIZE // 2] + noise(rng, 13 * SIZE // 2)
+    highest = max(level for level in np.arange(0.2, 1, 0.01) if scan(block, code_threshold=level)[1])
+    for place in range(blocks):
+        samples = np.pad(block, (6 * SIZE * place, 6 * SIZE * (blocks - 1 - place)))
+        assert scan(samples, code_threshold=highest)[1] == [(6 * SIZE * place + 13 * SIZE / 4, 0)]
+        assert scan(samples, code_threshold=highest + 0.01)[1] == []
 
 
 def test_the_demodulator_returns_what_was_sent_times_the_channel_gain(rng):

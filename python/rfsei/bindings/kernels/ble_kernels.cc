@@ -22,6 +22,16 @@ py::tuple as_tuple(const packet& found)
                           found.noise);
 }
 
+template <typename T>
+array<T> column(const gfsk_decoder::reading& read, T gfsk_decoder::decision::* member)
+{
+    array<T> values(read.decisions.size());
+    T* value = values.mutable_data();
+    for (const auto& decision : read.decisions)
+        *value++ = decision.*member;
+    return values;
+}
+
 const binding bind_tables([](py::module_& module) {
     using bits = std::vector<uint8_t>;
     py::class_<channel>(module, "BleChannel")
@@ -67,6 +77,30 @@ const binding bind_link([](py::module_& module) {
                      packets.append(as_tuple(each));
                  return py::make_tuple(packets, int(found.furthest));
              });
+});
+
+// Tests call the detector on its own.
+const binding bind_gfsk_decoder([](py::module_& module) {
+    py::class_<gfsk_decoder>(module, "GfskDecoder")
+        .def(py::init([](const array<sample>& samples,
+                         double start,
+                         sample gain,
+                         float noise,
+                         float frequency,
+                         float drift) {
+            return gfsk_decoder({samples.data(), samples.data() + samples.size()},
+                                {start, gain, noise, frequency, drift});
+        }))
+        .def("decode", [](gfsk_decoder& self, const array<uint8_t>& code, size_t count) {
+            require(code.ndim() == 2 && code.shape(0) == gfsk_decoder::branches,
+                    "a code has a row of symbols for each value of the last four bits");
+            const size_t width = code.shape(1);
+            const auto read = without_gil([&] { return self.decode(code.data(), width, count); });
+            return py::make_tuple(column(read, &gfsk_decoder::decision::bit),
+                                  column(read, &gfsk_decoder::decision::margin),
+                                  column(read, &gfsk_decoder::decision::detour),
+                                  read.bits_on_air);
+        });
 });
 
 const binding bind_peaks([](py::module_& module) {
