@@ -16,8 +16,9 @@ namespace
 constexpr size_t bin_ratio = 24;
 // A window this far below the mean holds only the rounding errors of its neighbours.
 constexpr double silence = 1e-7;
+constexpr size_t short_ratio = 6; // of an input to a waveform
 
-// Eight blocks of the input, side by side.
+// Eight blocks of the input side by side, or one at eight frequencies.
 struct batch {
     batch(size_t size, size_t length)
         : forward(size), inverse(size), weights(size), scores(size - length + 1)
@@ -88,6 +89,14 @@ RFSEI_FUSED void score(batch& blocks, const sample* waveform)
     scores[0].value = power(sums[0]).value * weights[0].value;
     for (size_t lag = 1, lags = blocks.scores.size(); lag < lags; lag++)
         scores[lag].value = power(sums[size - lag]).value * weights[lag].value;
+}
+
+// Multiplies each lane's input by its own phase, which turns by `step` from sample to sample.
+RFSEI_FUSED void turn_lanes(lane_fft& fft, const sample* samples, size_t count, const values& step)
+{
+    values phase = {floats{} + 1, floats{}};
+    for (size_t n = 0; n < fft.size(); n++, phase = phase * step)
+        fft.in(n) = phase * (n < count ? samples[n] : 0);
 }
 
 RFSEI_FUSED void keep_best(float* __restrict scores,
@@ -186,17 +195,32 @@ void correlator::search(const sample* samples,
     const size_t all = lags(sample_count, 0), kept = lags(sample_count, period);
     if (all == 0)
         return;
+    const float least =
+        std::max(silence * energy(samples, sample_count) / sample_count * d_length, 1e-30);
+    // Eight blocks of a short input would be mostly overlap.
+    if (kept == all && bins.size() >= 2 * lanes && sample_count <= short_ratio * d_length)
+        by_frequencies({samples, sample_count, least}, bins, scores, winners);
+    else
+        by_blocks({samples, sample_count, least}, bins, kept, scores, winners);
+}
+
+void correlator::by_blocks(const input& in,
+                           const std::vector<size_t>& bins,
+                           size_t kept,
+                           float* scores,
+                           int32_t* winners) const
+{
+    const size_t all = lags(in.count, 0);
     batch blocks(block_size(all), d_length);
     shifted_spectra spectra(d_spectra, d_bins, blocks.forward.size());
     const size_t stride = blocks.scores.size(), span = lanes * stride;
-    const float least = silence * energy(samples, sample_count) / sample_count * d_length;
     std::vector<float> run(span), sums(kept < all ? d_count * bins.size() * kept : 0);
     std::vector<int32_t> run_winners(span);
     const auto* side_by_side = reinterpret_cast<const float*>(blocks.scores.data());
 
     for (size_t first = 0; first < all; first += span) {
-        blocks.forward.load(samples, sample_count, spaced(0, stride, first));
-        weigh(blocks, d_length, std::max(least, 1e-30f));
+        blocks.forward.load(in.samples, in.count, spaced(0, stride, first));
+        weigh(blocks, d_length, in.least);
         blocks.forward.execute();
         const size_t count = std::min(span, all - first);
         for (size_t row = 0; row < d_count; row++) {
@@ -219,6 +243,45 @@ void correlator::search(const sample* samples,
         for (size_t i = 0; i < bins.size(); i++)
             keep_best(scores, winners, &sums[(row * bins.size() + i) * kept], i, kept);
         average(scores, kept, all);
+    }
+}
+
+void correlator::by_frequencies(const input& in,
+                                const std::vector<size_t>& bins,
+                                float* scores,
+                                int32_t* winners) const
+{
+    size_t size = d_bins;
+    for (size_t largest : {d_bins, d_bins / 3})
+        for (size_t each = largest; each >= std::max<size_t>(in.count, 32); each /= 2)
+            size = std::min(size, each);
+    batch block(size, d_length);
+    shifted_spectra spectra(d_spectra, d_bins, size);
+    const size_t all = lags(in.count, 0), span = all * lanes;
+    std::vector<float> best(d_count * span);
+    std::vector<int32_t> firsts(best.size());
+    for (size_t first = 0; first < bins.size(); first += lanes) {
+        const auto turns = [&](size_t lane) {
+            return -double(bins[std::min(first + lane, bins.size() - 1)]) / d_bins;
+        };
+        turn_lanes(block.forward, in.samples, in.count, phasors(turns));
+        if (first == 0)
+            weigh(block, d_length, in.least);
+        block.forward.execute();
+        for (size_t row = 0; row < d_count; row++) {
+            score(block, spectra(row, 0));
+            keep_best(&best[row * span],
+                      &firsts[row * span],
+                      reinterpret_cast<const float*>(block.scores.data()),
+                      first,
+                      span);
+        }
+    }
+    for (size_t i = 0; i < d_count * all; i++) {
+        const size_t at =
+            std::max_element(&best[i * lanes], &best[i * lanes] + lanes) - best.data();
+        scores[i] = best[at];
+        winners[i] = std::min(firsts[at] + at % lanes, bins.size() - 1);
     }
 }
 

@@ -98,7 +98,8 @@ pilot_finder::pilot_finder(std::vector<matrix> tables,
     require((comb == 1 || comb == 2) && !d_rates.empty() && d_rates.begin()->first >= 2 * flank,
             "the comb must be 1 or 2, and there must be sequences of 12 elements or more");
     for (const matrix& table : d_tables) {
-        require(table.size(), "a table must have a sequence");
+        require(table.columns() == flank * (2 + d_table_steps.size()),
+                "the tables must have sequences of 12, 18, 24... elements");
         d_table_steps.emplace_back(table.columns() - 1, table.rows(), [&](size_t n, size_t group) {
             return std::conj(table[group][n]) * table[group][n + 1];
         });
@@ -107,13 +108,10 @@ pilot_finder::pilot_finder(std::vector<matrix> tables,
 
 // Short sequences have no tone, so all are tried, where a symbol's strongest part is as narrow as
 // they are.
-std::optional<pilot> pilot_finder::best_tabled(series row, size_t table) const
+std::optional<pilot> pilot_finder::best_tabled(series row, size_t table, part narrow) const
 {
     const size_t length = d_tables[table].columns();
-    if (length > row.size)
-        return std::nullopt;
-    const part narrow = strongest_part(row, length);
-    if (!(narrow.score > flank_rise))
+    if (!(narrow.score > flank_rise && d_tables[table].rows()))
         return std::nullopt;
     const size_t lowest = narrow.first - std::min(narrow.first, nudges / 2);
     const size_t places = std::min(narrow.first + nudges / 2, row.size - length) - lowest + 1;
@@ -230,9 +228,11 @@ pilot_finder::best_pilots(const symbol_rows& rows, const std::vector<size_t>& sy
             best[row] = found;
         return found.has_value();
     };
-    for (size_t row = 0; row < rows.count; row++)
-        for (size_t table = 0; table < d_tables.size(); table++)
-            offer(row, best_tabled(rows.row(row), table));
+    for (size_t row = 0; row < rows.count; row++) {
+        const auto parts = strongest_parts(rows.row(row), flank * (1 + d_tables.size()));
+        for (size_t table = 0; table < parts.size(); table++)
+            offer(row, best_tabled(rows.row(row), table, parts[table]));
+    }
     if (d_rates.begin()->first > rows.width)
         return best;
     const auto tones = step_tones(rows);

@@ -2,6 +2,7 @@
 #include <gnuradio/rfsei/energy.h>
 #include <gnuradio/rfsei/lane_fft.h>
 #include <gnuradio/rfsei/pilot_search.h>
+#include <gnuradio/rfsei/products.h>
 #include <gnuradio/rfsei/resampler.h>
 
 #include <numeric>
@@ -13,18 +14,11 @@ namespace
 
 constexpr double tiny = 1e-30;
 
-RFSEI_FUSED std::vector<sample> times_conjugate(const sample* a, const sample* b, size_t count)
-{
-    std::vector<sample> products(a, a + count);
-    for (size_t i = 0; i < count; i++)
-        products[i] *= std::conj(b[i]);
-    return products;
-}
-
 // Returns the power at each delay, in that many steps for each element.
 std::vector<float> delay_powers(const sample* values, series sequence, size_t steps)
 {
-    const auto gains = times_conjugate(values, sequence.data, sequence.size);
+    std::vector<sample> gains(sequence.size);
+    times_conjugate(values, sequence.data, sequence.size, gains.data());
     return power_spectrum(series::of(gains), steps * sequence.size);
 }
 
@@ -38,20 +32,6 @@ size_t quick_size(size_t least)
     return octave * (factor == 7 ? 8 : factor);
 }
 
-// Replaces the first `width` inputs by their steps, and writes the energy of those.
-RFSEI_FUSED void take_steps(lane_fft& fft, size_t width, reals& energies)
-{
-    floats sum = {};
-    for (size_t n = 0; n + 1 < width; n++) {
-        const values& next = fft.in(n + 1);
-        const values step = fft.in(n)*values{next.real, -next.imag};
-        sum += power(step).value;
-        fft.in(n) = {step.real, step.imag};
-    }
-    fft.in(width - 1) = values{};
-    energies.value = sum;
-}
-
 RFSEI_FUSED void strongest_bins(const values* bins, size_t count, reals& powers, reals& places)
 {
     floats most = {}, where = {}, bin = {};
@@ -63,19 +43,20 @@ RFSEI_FUSED void strongest_bins(const values* bins, size_t count, reals& powers,
     powers.value = most, places.value = where;
 }
 
-// Returns the energy of each `length` elements in a row.
-RFSEI_FUSED std::vector<float> run_energies(series row, size_t length)
+// Writes each element's power, and the energy of each flank.
+RFSEI_FUSED void flank_energies(series row, float* __restrict powers, float* __restrict flanks)
 {
-    std::vector<float> powers(row.size), flanks(row.size - flank + 1);
     for (size_t i = 0; i < row.size; i++)
         powers[i] = std::norm(row.data[i]);
-    for (size_t i = 0; i < flanks.size(); i++)
-        flanks[i] = std::accumulate(&powers[i] + 1, &powers[i] + flank, powers[i]);
-    powers.assign(flanks.begin(), flanks.end() - (length - flank));
-    for (size_t later = flank; later < length; later += flank)
-        for (size_t i = 0; i < powers.size(); i++)
-            powers[i] += flanks[i + later];
-    return powers;
+    for (size_t i = 0; i < row.size - flank + 1; i++)
+        flanks[i] = powers[i] + powers[i + 1] + powers[i + 2] + powers[i + 3] + powers[i + 4] +
+                    powers[i + 5];
+}
+
+RFSEI_FUSED void add(const float* values, size_t count, float* __restrict sums)
+{
+    for (size_t i = 0; i < count; i++)
+        sums[i] += values[i];
 }
 
 RFSEI_FUSED void square_gaps(const sample* totals, size_t gap, size_t count, float* __restrict out)
@@ -102,38 +83,54 @@ std::vector<sample> zadoff_chu(size_t length, double rate)
 
 std::vector<sample> steps(series row)
 {
-    return times_conjugate(row.data, row.data + 1, row.size - 1);
+    std::vector<sample> products(row.size - 1);
+    times_conjugate(row.data, row.data + 1, products.size(), products.data());
+    return products;
 }
 
 std::vector<tone> step_tones(const symbol_rows& rows)
 {
     require(rows.width >= 1, "a row must have an element");
     lane_fft fft(quick_size(3 * (rows.width - 1) / 2));
-    const std::vector<sample> window(rows.width, 1);
+    std::vector<sample> padded(lanes * fft.size());
     std::vector<tone> tones;
-    for (size_t row = 0; row < rows.count; row += lanes) {
-        reals energies, powers, bins;
-        fft.load(rows.values, rows.count * rows.width, spaced(row, rows.width), window);
-        take_steps(fft, rows.width, energies);
+    for (size_t first = 0; first < rows.count; first += lanes) {
+        const size_t used = std::min(lanes, rows.count - first);
+        per_lane<double> energies;
+        for (size_t lane = 0; lane < used; lane++) {
+            const sample* row = rows.row(first + lane).data;
+            times_conjugate(row, row + 1, rows.width - 1, &padded[lane * fft.size()]);
+            energies[lane] = energy(&padded[lane * fft.size()], rows.width - 1) + tiny;
+        }
+        fft.load(padded.data(), padded.size(), spaced(0, fft.size()));
         fft.execute();
+        reals powers, bins;
         strongest_bins(fft.out(), fft.size(), powers, bins);
-        for (size_t lane = 0; lane < std::min(lanes, rows.count - row); lane++)
-            tones.push_back({float(powers.value[lane] / (energies.value[lane] + tiny)),
+        for (size_t lane = 0; lane < used; lane++)
+            tones.push_back({float(powers.value[lane] / energies[lane]),
                              double(bins.value[lane]) / fft.size()});
     }
     return tones;
 }
 
-part strongest_part(series row, size_t length)
+std::vector<part> strongest_parts(series row, size_t longest)
 {
-    require(length && length % flank == 0 && length <= row.size,
-            "a part must be whole flanks, within a row");
-    const auto sums = run_energies(row, length);
-    const size_t first = strongest(sums.data(), sums.size()), stop = first + length;
-    const size_t below = std::min(flank, first), above = std::min(flank, row.size - stop);
-    const double beside =
-        std::max(energy(row.data + first - below, below), energy(row.data + stop, above));
-    return {first, float(sums[first] / length / (beside / flank + tiny))};
+    std::vector<part> parts;
+    if (row.size < flank)
+        return parts;
+    std::vector<float> sums(row.size), flanks(row.size);
+    flank_energies(row, sums.data(), flanks.data());
+    sums = flanks;
+    for (size_t length = 2 * flank; length <= std::min(longest, row.size); length += flank) {
+        const size_t places = row.size - length + 1;
+        add(&flanks[length - flank], places, sums.data());
+        const size_t first = strongest(sums.data(), places), stop = first + length;
+        const size_t below = std::min(flank, first), above = std::min(flank, row.size - stop);
+        const double beside =
+            std::max(energy(row.data + first - below, below), energy(row.data + stop, above));
+        parts.push_back({first, float(sums[first] / length / (beside / flank + tiny))});
+    }
+    return parts;
 }
 
 std::vector<part> best_runs(series row, double rate, const std::vector<size_t>& lengths)

@@ -9,46 +9,47 @@ namespace gr::rfsei
 namespace
 {
 
-constexpr size_t most_symbols = 16;
+constexpr size_t length = repeat_symbols;
+constexpr size_t span = 2 * length - 1; // steps from a run's first window to its last
+constexpr size_t chunk = 4 * lanes;     // steps that are worked while a column is in the cache
 
-// Follows windows one symbol apart. Each symbol's products with those before it are summed over
-// periods and over groups of bins at once, which leaves little to do for each timing.
-// Each lane holds an eighth of the groups, so neighbouring groups are neighbouring columns.
+using by_lag = std::array<values, length>;
+
+// Each window's products with those whole symbols before it are summed over periods and over a
+// group of bins at once, which leaves little to do for each timing. Each lane holds an eighth of
+// the groups, so neighbouring groups are neighbouring columns.
 struct repeat_screen {
-    repeat_screen(const window_plan& plan, const std::vector<float>& signs)
-        : signs(signs), length(signs.size()), bands(plan.bands), share((bands + lanes - 1) / lanes),
-          columns(share + repeat_groups - 1), rows(plan.periods * repeat_group),
-          slots(length - 1 + lanes), spectra(columns * slots * rows),
-          lags(lanes * columns * length), products(columns * length * length), best(share),
-          winners(share)
+    static constexpr size_t slots = span + chunk;
+
+    repeat_screen(const window_plan& plan, const std::vector<float>& cover)
+        : share((plan.bands + lanes - 1) / lanes), columns(share + repeat_groups - 1),
+          rows(plan.periods * repeat_group), spectra(columns * slots * rows),
+          products(columns * span), best(chunk * share), winners(chunk * share)
     {
-        for (size_t phase = 0; phase <= repeat_phases / 2; phase++)
-            for (size_t lag = 0; lag < length; lag++)
-                phasors.push_back(phasor(double(phase * lag) / repeat_phases));
+        for (size_t lag = 0; lag < length; lag++) {
+            for (size_t symbol = lag; symbol < length; symbol++)
+                signs[lag][symbol] = cover[symbol] * cover[symbol - lag];
+            for (size_t phase = 0; phase <= repeat_phases / 2; phase++)
+                phasors[phase][lag] = phasor(double(phase * lag) / repeat_phases);
+        }
     }
 
-    values* bins(size_t column, size_t symbol)
-    {
-        return &spectra[(column * slots + symbol % slots) * rows];
-    }
-
-    const std::vector<float>& signs;
-    size_t length, bands, share, columns, rows, slots;
-    std::vector<values> spectra;  // [column][symbol][period][bin in its group]
-    std::vector<values> lags;     // [latest symbols][column][lag]
-    std::vector<values> products; // [column][symbol][lag]
-    std::vector<reals> best, winners;
-    std::vector<sample> phasors; // [phase][lag]
+    size_t share, columns, rows;
+    std::vector<values> spectra;      // [column][step, in a ring][period][bin in its group]
+    std::vector<by_lag> products;     // [column][step], of those before the chunk
+    std::vector<reals> best, winners; // [step of the chunk][column]
+    float signs[length][length];      // [lag][symbol]
+    sample phasors[repeat_phases / 2 + 1][length];
 };
 
-// Takes one period's spectra, whose lanes are the symbols from `first` on.
+// Takes one period's spectra, whose lanes are the steps from `first` on.
 RFSEI_FUSED void store(repeat_screen& screen, const values* spectra, size_t first, size_t period)
 {
     per_lane<size_t> places;
     for (size_t lane = 0; lane < lanes; lane++)
-        places[lane] = screen.bins(0, first + lane) - screen.bins(0, 0) + period * repeat_group;
+        places[lane] = (first + lane) % screen.slots * screen.rows + period * repeat_group;
     for (size_t column = 0; column < screen.columns; column++) {
-        values* out = screen.bins(column, 0);
+        values* out = &screen.spectra[column * screen.slots * screen.rows];
         for (size_t member = 0; member < repeat_group; member++)
             for (floats values::* part : {&values::real, &values::imag}) {
                 floats square[lanes];
@@ -62,75 +63,88 @@ RFSEI_FUSED void store(repeat_screen& screen, const values* spectra, size_t firs
     }
 }
 
-// Sums a * conj(b).
-RFSEI_INLINED values dot(const values* a, const values* b, size_t count)
+// Writes a step's products at `count` lags, whose bins are at those places.
+template <size_t count>
+RFSEI_INLINED void
+multiply(const values* own, const values* bins, const size_t* places, size_t rows, values* out)
 {
-    values direct = {}, crossed = {};
-    for (size_t i = 0; i < count; i += repeat_group)
-        for (size_t k = i; k < i + repeat_group; k++) {
-            direct = direct + a[k] * reals{b[k].real};
-            crossed = crossed + a[k] * reals{b[k].imag};
+    values sums[count] = {};
+    for (size_t row = 0; row < rows; row++)
+#pragma GCC unroll 8
+        for (size_t lag = 0; lag < count; lag++) {
+            const values &a = own[row], &b = bins[places[lag] + row];
+            sums[lag] = {sums[lag].real + a.real * b.real + a.imag * b.imag,
+                         sums[lag].imag + a.imag * b.real - a.real * b.imag};
         }
-    return {direct.real + crossed.imag, direct.imag - crossed.real};
+#pragma GCC unroll 8
+    for (size_t lag = 0; lag < count; lag++)
+        out[lag] = {sums[lag].real, sums[lag].imag};
 }
 
-// For the run of symbols that ends at each of those from `first` on, sums the products by lag.
-RFSEI_FUSED void sum_lags(repeat_screen& screen, size_t first)
+// For each step of the chunk, sums by lag the signed products of the run that ends there.
+RFSEI_FUSED void
+sum_lags(repeat_screen& screen, size_t column, size_t first, size_t steps, by_lag* sums)
 {
-    const size_t length = screen.length;
-    size_t slots[lanes][most_symbols], past[lanes][most_symbols];
-    float signs[most_symbols][most_symbols];
-    for (size_t age = 0; age < length; age++) {
-        for (size_t i = 0; i < lanes; i++) {
-            slots[i][age] = (first + i + screen.slots - age) % screen.slots * screen.rows;
-            past[i][age] = (first + i + length - age) % length * length;
-        }
-        for (size_t lag = 0; age + lag < length; lag++)
-            signs[lag][age] = screen.signs[length - 1 - age] * screen.signs[length - 1 - age - lag];
-    }
-    for (size_t column = 0; column < screen.columns; column++) {
-        const values* bins = screen.bins(column, 0);
-        values* products = &screen.products[column * length * length];
-        for (size_t i = 0; i < lanes; i++) {
-            values* lags = &screen.lags[(i * screen.columns + column) * length];
-            for (size_t lag = 0; lag < length; lag++)
-                products[past[i][0] + lag] =
-                    dot(bins + slots[i][0], bins + slots[i][lag], screen.rows);
-            for (size_t lag = 0; lag < length; lag++) {
-                values sum = {};
-                for (size_t age = 0; age + lag < length; age++)
-                    sum = sum + products[past[i][age] + lag] * signs[lag][age];
-                lags[lag] = {sum.real, sum.imag};
-            }
-        }
-    }
-}
-
-// Finds each band's best turn, for the run that ends at one of the latest symbols.
-RFSEI_FUSED void score(repeat_screen& screen, size_t latest)
-{
-    const size_t length = screen.length;
-    for (size_t column = 0; column < screen.share; column++) {
-        values* lags = &screen.lags[(latest * screen.columns + column) * length];
+    by_lag products[span + chunk], *kept = &screen.products[column * span];
+    std::copy_n(kept, span, products);
+    const values* bins = &screen.spectra[column * screen.slots * screen.rows];
+    for (size_t step = 0; step < steps; step++) {
+        size_t places[length];
         for (size_t lag = 0; lag < length; lag++)
-            for (size_t next = 1; next < repeat_groups; next++)
-                lags[lag] = lags[lag] + lags[next * length + lag];
-        floats best = {}, winner = {};
-        for (int phase = 0; phase <= int(repeat_phases / 2); phase++) {
-            const sample* phasors = &screen.phasors[phase * length];
-            floats even = {}, odd = {};
-            for (size_t lag = 1; lag < length; lag++) {
-                even += lags[lag].real * phasors[lag].real();
-                odd += lags[lag].imag * phasors[lag].imag();
-            }
-            // The opposite turn has the same two sums.
-            const floats turned = even + (odd < 0 ? -odd : odd), forward = floats{} + float(phase);
-            const float backward = phase ? repeat_phases - phase : 0;
-            winner = turned > best ? (odd < 0 ? backward : forward) : winner;
-            best = turned > best ? turned : best;
+            places[lag] = (first + step + screen.slots - 2 * lag) % screen.slots * screen.rows;
+        constexpr size_t near = (length + 1) / 2; // as many sums as there are registers for
+        values* latest = products[span + step].data();
+        multiply<near>(bins + places[0], bins, places, screen.rows, latest);
+        multiply<length - near>(bins + places[0], bins, places + near, screen.rows, latest + near);
+    }
+    std::copy_n(products + steps, span, kept);
+    for (size_t step = 0; step < span + steps - 1; step++) // a symbol is two windows
+        for (size_t lag = 0; lag < length; lag++)
+            products[step][lag] = products[step][lag] + products[step + 1][lag];
+    for (size_t step = 0; step < steps; step++)
+#pragma GCC unroll 16
+        for (size_t lag = 0; lag < length; lag++) {
+            values sum = {};
+#pragma GCC unroll 16
+            for (size_t symbol = lag; symbol < length; symbol++)
+                sum = sum + products[step + 2 * symbol][lag] * screen.signs[lag][symbol];
+            sums[step][lag] = {sum.real, sum.imag};
         }
-        screen.best[column].value = best * 2 / (lags[0].real * float(length - 1) + 1e-20f);
-        screen.winners[column].value = winner;
+}
+
+// Finds a band's best turn, given the sums of its groups.
+RFSEI_FUSED void
+score(repeat_screen& screen, const by_lag (*groups)[chunk], size_t step, size_t column)
+{
+    by_lag lags;
+    for (size_t lag = 0; lag < length; lag++)
+        lags[lag] = groups[0][step][lag] + groups[1][step][lag] + groups[2][step][lag];
+    floats best = {}, winner = {};
+    for (int phase = 0; phase <= int(repeat_phases / 2); phase++) {
+        floats even = {}, odd = {};
+        for (size_t lag = 1; lag < length; lag++) {
+            even += lags[lag].real * screen.phasors[phase][lag].real();
+            odd += lags[lag].imag * screen.phasors[phase][lag].imag();
+        }
+        // The opposite turn has the same two sums.
+        const floats turned = even + (odd < 0 ? -odd : odd), forward = floats{} + float(phase);
+        const float backward = phase ? repeat_phases - phase : 0;
+        winner = turned > best ? (odd < 0 ? backward : forward) : winner;
+        best = turned > best ? turned : best;
+    }
+    screen.best[step * screen.share + column].value =
+        best * 2 / (lags[0].real * float(length - 1) + 1e-20f);
+    screen.winners[step * screen.share + column].value = winner;
+}
+
+void score_chunk(repeat_screen& screen, size_t first, size_t steps)
+{
+    static_assert(repeat_groups == 3);
+    by_lag latest[repeat_groups][chunk];
+    for (size_t column = 0; column < screen.columns; column++) {
+        sum_lags(screen, column, first, steps, latest[column % repeat_groups]);
+        for (size_t step = 0; column + 1 >= repeat_groups && step < steps; step++)
+            score(screen, latest, step, column + 1 - repeat_groups);
     }
 }
 
@@ -139,39 +153,36 @@ RFSEI_FUSED void score(repeat_screen& screen, size_t latest)
 void screen_repeats(const sample* samples,
                     size_t count,
                     const window_plan& plan,
-                    const std::vector<float>& signs,
+                    const std::vector<float>& cover,
                     float* scores,
                     int32_t* phases)
 {
     require(plan.bands >= 1 && plan.bands <= plan.size, "there must be 1 band to as many as bins");
-    require(signs.size() >= 2 && signs.size() <= most_symbols && plan.periods >= 1 &&
-                plan.periods <= 1024,
-            "there must be 2 to 16 symbols, and 1 to 1024 periods");
+    require(cover.size() == length && plan.periods >= 1 && plan.periods <= 1024,
+            "there must be 11 symbols, and 1 to 1024 periods");
     whitened_spectrogram spectrogram(samples, count, plan.window, plan.size);
-    repeat_screen screen(plan, signs);
+    repeat_screen screen(plan, cover);
     std::vector<values> spectra((lanes * screen.share + repeat_groups - 1) * repeat_group);
-    std::vector<float> winners(screen.bands);
-    const size_t bands = screen.bands, span = 2 * (signs.size() - 1), end = plan.steps + span;
-    for (size_t half = 0; half < 2; half++)
-        for (size_t first = half; first < end; first += 2 * lanes) {
-            for (size_t period = 0; period < plan.periods; period++) {
-                spectrogram.take(plan.start(period, first),
-                                 2 * plan.step,
+    std::vector<float> winners(plan.bands);
+    for (size_t first = 0, end = plan.steps + span; first < end; first += chunk) {
+        const size_t steps = std::min(chunk, end - first);
+        for (size_t period = 0; period < plan.periods; period++)
+            for (size_t step = first; step < first + steps; step += lanes) {
+                spectrogram.take(plan.start(period, step),
+                                 plan.step,
                                  plan.first_bin,
                                  spectra.size(),
                                  spectra.data());
-                store(screen, spectra.data(), first / 2, period);
+                store(screen, spectra.data(), step, period);
             }
-            sum_lags(screen, first / 2);
-            for (size_t step = first; step < std::min(first + 2 * lanes, end); step += 2) {
-                if (step < span)
-                    continue;
-                score(screen, (step - first) / 2);
-                unpack_run(screen.best.data(), screen.share, bands, scores + (step - span) * bands);
-                unpack_run(screen.winners.data(), screen.share, bands, winners.data());
-                std::copy(winners.begin(), winners.end(), phases + (step - span) * bands);
-            }
+        score_chunk(screen, first, steps);
+        for (size_t step = std::max(first, span); step < first + steps; step++) {
+            const size_t from = (step - first) * screen.share, to = (step - span) * plan.bands;
+            unpack_run(&screen.best[from], screen.share, plan.bands, scores + to);
+            unpack_run(&screen.winners[from], screen.share, plan.bands, winners.data());
+            std::copy(winners.begin(), winners.end(), phases + to);
         }
+    }
 }
 
 } // namespace gr::rfsei

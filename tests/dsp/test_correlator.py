@@ -10,21 +10,22 @@ LENGTH = 31
 FREQUENCIES = np.array([-40, -3, 0, 17]) / 256
 
 
-def reference(samples, waveforms):
+def reference(samples, waveforms, frequencies):
     windows = sliding_window_view(samples, LENGTH)
-    shifted = waveforms[:, None] * np.exp(2j * np.pi * FREQUENCIES[:, None] * np.arange(LENGTH))
+    shifted = waveforms[:, None] * np.exp(2j * np.pi * frequencies[:, None] * np.arange(LENGTH))
     energies = np.sum(abs(windows) ** 2, 1) * np.sum(abs(waveforms) ** 2, 1)[:, None, None]
     return abs(shifted.conj() @ windows.T) ** 2 / energies
 
 
-@pytest.mark.parametrize("count", [31, 257, 1009])
+@pytest.mark.parametrize("frequencies", [FREQUENCIES, np.arange(-9, 10) * 3 / 256])
+@pytest.mark.parametrize("count", [31, 150, 257, 1009])
 @pytest.mark.parametrize("period", [0, 7, 300])
-def test_scores_match_direct_sums(rng, count, period):
+def test_scores_match_direct_sums(rng, count, period, frequencies):
     samples, waveforms = noise(rng, count), noise(rng, 2 * LENGTH).reshape(2, -1)
-    expected = reference(samples, waveforms)
+    expected = reference(samples, waveforms, frequencies)
     if period:
         expected = np.stack([expected[..., lag::period].mean(-1) for lag in range(min(period, count - 30))], -1)
-    surface = Correlator(waveforms, 1.0).search(samples, FREQUENCIES, period)
+    surface = Correlator(waveforms, 1.0).search(samples, frequencies, period)
     np.testing.assert_allclose(surface.scores, expected.max(1), rtol=1e-3)
     np.testing.assert_array_equal(surface.winners, expected.argmax(1))
 

@@ -34,6 +34,22 @@ public:
                 int32_t* winners) const;
 
 private:
+    struct input {
+        const sample* samples;
+        size_t count;
+        float least; // energy of a window that is scored
+    };
+
+    // The lanes take either eight blocks of the input, or eight frequencies.
+    void by_blocks(const input& in,
+                   const std::vector<size_t>& bins,
+                   size_t kept,
+                   float* scores,
+                   int32_t* winners) const;
+    void by_frequencies(const input& in,
+                        const std::vector<size_t>& bins,
+                        float* scores,
+                        int32_t* winners) const;
     size_t block_size(size_t lag_count) const;
     std::vector<size_t> shifts(const std::vector<double>& frequencies) const;
 

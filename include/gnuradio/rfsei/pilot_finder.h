@@ -24,8 +24,8 @@ public:
         double noise;
     };
 
-    // Each table has a row for each sequence of one length. `rates` has, by length, those of the
-    // Zadoff-Chu sequences. Elements are `comb` subcarriers apart.
+    // The tables have a row for each sequence of 12, 18, 24... elements, if there are any. `rates`
+    // has, by length, those of the Zadoff-Chu sequences. Elements are `comb` subcarriers apart.
     pilot_finder(std::vector<matrix> tables,
                  std::map<size_t, std::vector<double>> rates,
                  size_t comb);
@@ -39,7 +39,7 @@ private:
 
     std::vector<std::optional<pilot>> best_pilots(const symbol_rows& rows,
                                                   const std::vector<size_t>& symbols) const;
-    std::optional<pilot> best_tabled(series row, size_t table) const;
+    std::optional<pilot> best_tabled(series row, size_t table, part narrow) const;
     std::vector<size_t> tonal_rows(const std::vector<tone>& tones,
                                    const std::vector<size_t>& symbols,
                                    size_t width) const;

@@ -38,10 +38,10 @@ struct part {
     float score;
 };
 
-// Finds a row's strongest `length` elements, which must be a multiple of the flank. The score is
-// their mean power over that of the stronger flank, which is zero beyond the row's ends.
+// Finds a row's strongest 12, 18, 24... elements, up to the longest that fit. The score is their
+// mean power over that of the stronger flank, which is zero beyond the row's ends.
 constexpr size_t flank = 6;
-part strongest_part(series row, size_t length);
+std::vector<part> strongest_parts(series row, size_t longest);
 
 // For each length, finds where the steps best hold a tone of that rate. The score is the power of
 // their sum there, over the length.

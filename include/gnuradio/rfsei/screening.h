@@ -39,18 +39,20 @@ void screen_chirps(const sample* samples,
                    float* scores,
                    int32_t* winners);
 
-constexpr size_t repeat_group = 4;   // bins from one band to the next
+constexpr size_t repeat_symbols = 11;
+constexpr size_t repeat_group = 2;   // bins from one band to the next
 constexpr size_t repeat_groups = 3;  // in a band
 constexpr size_t repeat_phases = 24; // tried for the turn from one symbol to the next
 
-// Screens a whole band for a narrow symbol that is repeated with the given signs.
+// Screens a whole band for a narrow symbol that is repeated with the signs of a cover.
 //
-// The plan's steps are half a symbol. Writes scores[step][band], the share of the band's energy
-// that repeats, which is near 0 in noise, and in phases[step][band] the turn that fits best.
+// The plan's windows and steps are half a symbol. Writes scores[step][band], the share of the
+// band's energy that repeats, which is near 0 in noise, and in phases[step][band] the turn that
+// fits best.
 void screen_repeats(const sample* samples,
                     size_t count,
                     const window_plan& plan,
-                    const std::vector<float>& signs,
+                    const std::vector<float>& cover,
                     float* scores,
                     int32_t* phases);
 

@@ -1,10 +1,14 @@
 import numpy as np
 import pytest
 
+from gnuradio.rfsei.dsp.levels import mean_power
+from gnuradio.rfsei.dsp.resample import resample, shift
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
-from gnuradio.rfsei.standards.cellular.screening import candidates, quick_size
+from gnuradio.rfsei.standards.base import Excerpt
+from gnuradio.rfsei.standards.cellular.screening import candidates, quick_size, snippets
 from gnuradio.rfsei.standards.lte.sequences import zadoff_chu
+from gnuradio.rfsei.standards.nbiot.sequences import COVER
 
 
 def whitened(samples, starts, window, size):
@@ -46,15 +50,25 @@ def test_a_band_that_is_all_chirp_does_not_overflow(rng, periods):
 
 
 def test_the_repeat_screen_matches_numpy(rng):
-    samples, signs = noise(rng, 333), np.array([1, 1, -1, 1])
-    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(20, 20, 10.25, 11, 3, 8, 5), signs)
+    samples = noise(rng, 2833)
+    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(20, 20, 20.25, 45, 3, 7, 10), COVER)
 
-    steps = np.arange(33).reshape(3, 11, 1) + 2 * np.arange(4)
-    bands = whitened(samples, 10.25 * steps, 20, 20)[..., (8 + 4 * np.arange(5)[:, None] + np.arange(12)) % 20]
-    turns = signs * np.exp(-2j * np.pi * np.outer(np.arange(24), np.arange(4)) / 24)
-    powers = np.sum(np.abs(np.einsum("pm,rsmbk->rsbpk", turns, bands)) ** 2, (0, 4))
-    np.testing.assert_allclose(scores, (powers.max(2) / np.sum(np.abs(bands) ** 2, (0, 2, 4)) - 1) / 3, atol=1e-4)
+    steps = np.arange(135).reshape(3, 45, 1, 1) + 2 * np.arange(11)[:, None] + np.arange(2)
+    bands = whitened(samples, 20.25 * steps, 20, 20)[..., (7 + 2 * np.arange(10)[:, None] + np.arange(6)) % 20]
+    turns = COVER * np.exp(-2j * np.pi * np.outer(np.arange(24), np.arange(11)) / 24)
+    powers = np.sum(np.abs(np.einsum("pm,rsmhbk->rhsbpk", turns, bands)) ** 2, (0, 1, 5))
+    np.testing.assert_allclose(scores, (powers.max(2) / np.sum(np.abs(bands) ** 2, (0, 2, 3, 5)) - 1) / 10, atol=1e-4)
     np.testing.assert_array_equal(phases, powers.argmax(2))
+
+
+@pytest.mark.parametrize("rate", [0.4e6, 2.5e6, 7.777e6])
+def test_snippets_keep_their_times_and_turn_a_tone_down(rng, rate):
+    narrow = resample(noise(rng, 2400), 240e3, 240e3, bandwidth_hz=180e3)
+    wide = shift(resample(narrow, 240e3, rate), 50e3, rate)
+    excerpt = Excerpt(wide + shift(np.full_like(wide, 10), 83e3, rate), rate, rate)
+    rows = snippets(excerpt, np.array([-60, 700, 2300]) / 240e3, 240, 50e3, 240e3)
+    assert np.abs(np.correlate(narrow, rows[1])).argmax() == 700
+    assert mean_power(rows[1]) < 1.5
 
 
 @pytest.mark.parametrize(("window", "size", "periods"), [(0, 64, 1), (65, 64, 1), (101, 128, 1), (32, 64, 17)])
@@ -66,7 +80,7 @@ def test_sizes_that_do_not_fit_are_refused(rng, window, size, periods):
 def test_candidates_are_apart_in_time_or_frequency_and_time_wraps():
     scores, variants = np.zeros((10, 4)), np.arange(40).reshape(10, 4)
     scores[0, 0], scores[9, 1], scores[9, 3], scores[5, 0], scores[3, 3] = 8, 6, 4, 3, 1
-    found = candidates(scores, variants, 2.0, 10.0, np.arange(4.0), (1.5, 1.5))
+    found = candidates(scores, variants, 2.0, 10.0, np.arange(4.0), (1, 1.5))
     assert [(each.time_s, each.offset_hz, each.variant, each.strength) for each in found] == [
         (0, 0, 0, 4),
         (9, 3, 39, 2),

@@ -104,6 +104,16 @@ def test_a_strong_cell_with_many_beams_is_one_finding(rng):
     assert (finding.identity, finding.evidence["ssb_index"]) == (12, 5)
 
 
+@pytest.mark.parametrize(("rate", "error_hz"), [(15.36e6, 300), (12.5e6, 0), (30.72e6, 0), (15.36e6, 1e6)])
+def test_a_cell_is_read_again_at_its_offset_and_the_excerpt_stays_as_it_was(rng, rate, error_hz):
+    cell = Cell(carrier=TEN_MHZ, pci=61, block_subcarrier=300, load=0.5)
+    excerpt = replace(received(rng, transmit(rng, cell, 0.005), 10, rate), bandwidth_hz=0.8 * rate)
+    before = excerpt.samples.copy()
+    (finding,) = NR.verify_at(excerpt, cell.block_offset_hz + error_hz).findings
+    assert (finding.identity, finding.offset_hz) == (61, pytest.approx(cell.block_offset_hz, abs=300))
+    np.testing.assert_array_equal(excerpt.samples, before)
+
+
 def test_a_narrow_radio_reads_the_middle_of_a_block(rng):
     waveform = transmit(rng, Cell(carrier=BLOCK_ONLY, pci=900), 0.02)
     assert identities(received(rng, waveform, 20, 2.4e6, 20e3)) == [900]

@@ -2,6 +2,7 @@
 #include "matrix_caster.h"
 
 #include <gnuradio/rfsei/screening.h>
+#include <gnuradio/rfsei/snippets.h>
 
 namespace gr::rfsei
 {
@@ -35,9 +36,18 @@ const binding bind_screening([](py::module_& module) {
         });
     module.def(
         "screen_repeats",
-        [](const array<sample>& samples, const window_plan& plan, const array<float>& signs) {
-            return screened(samples, plan, flat(signs), screen_repeats);
+        [](const array<sample>& samples, const window_plan& plan, const array<float>& cover) {
+            return screened(samples, plan, flat(cover), screen_repeats);
         });
+    module.def("snippets",
+               [](const array<sample>& samples,
+                  const std::vector<double>& starts,
+                  size_t width,
+                  const resampler& to,
+                  double offset_hz) {
+                   return without_gil(
+                       [&] { return snippets(series::of(samples), starts, width, to, offset_hz); });
+               });
 });
 
 } // namespace

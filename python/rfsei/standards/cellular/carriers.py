@@ -99,7 +99,7 @@ class CellSearch:
             self.label,
             "crc",
             cell.evidence,
-            offset_hz=float(wrapped(offset_hz + cell.frequency_hz, excerpt.sample_rate)),
+            offset_hz=wrapped(offset_hz + cell.frequency_hz, excerpt.sample_rate),
             bandwidth_hz=cell.bandwidth_hz,
             start_s=0.0,
             duration_s=excerpt.duration_s,

@@ -6,17 +6,13 @@ from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, takewhile
 
-import numpy as np
-
 from ...arrays import Floats, Integers, Samples
-from ...dsp.fourier import fft, ifft
-from ...dsp.resample import has_only_factors, resample
+from ...dsp.resample import has_only_factors, resampler
+from ...native import kernels
 from ..base import Excerpt
 
 SCREENED = 0.75  # of the detected width, either way
-EDGE_RATIO = 12  # of a snippet to each of its soft ends
-LIMITER_GROUP = 15  # bins whose level is measured together
-LOUDEST = 3.0  # times the median level
+MOST_SNIPPETS = 8
 
 
 @dataclass(frozen=True)
@@ -34,21 +30,29 @@ def candidates(
     threshold: float,
     period_s: float,
     offsets_hz: Floats,
-    apart: tuple[float, float],
+    apart: tuple[int, float],
 ) -> Iterator[Candidate]:
-    """Yield the peaks of scores[step in a period, band], best first, that many seconds or hertz `apart`."""
-    steps, bands = np.nonzero(scores > threshold)
-    left, times, offsets = scores[steps, bands], steps * period_s / len(scores), offsets_hz[bands]
-    while len(left):
-        best = left.argmax()
-        score, variant = float(left[best]), int(variants[steps[best], bands[best]])
-        yield Candidate(float(times[best]), float(offsets[best]), variant, score, score / threshold)
-        far = (np.abs(wrapped(times - times[best], period_s)) > apart[0]) | (np.abs(offsets - offsets[best]) > apart[1])
-        steps, bands, left, times, offsets = (values[far] for values in (steps, bands, left, times, offsets))
+    """Yield the peaks of scores[step in a period, band], best first, over that many steps or hertz `apart`."""
+    step_s, band_hz = (
+        period_s / len(scores),
+        abs(offsets_hz[-1] - offsets_hz[0]) / max(len(offsets_hz) - 1, 1) or math.inf,
+    )
+    for score, step, band in best_places(scores, threshold, apart[0], int(apart[1] / band_hz)):
+        yield Candidate(step * step_s, float(offsets_hz[band]), int(variants[step, band]), score, score / threshold)
 
 
-def wrapped(value: float | Floats, period: float) -> Floats:
-    return np.mod(value + period / 2, period) - period / 2
+def best_places(scores: Floats, threshold: float, rows: int, columns: int) -> Iterator[tuple[float, int, int]]:
+    """Yield the best score above the threshold, its row and its column, and clear that many either way. Rows wrap."""
+    while scores.size and (score := scores.item(best := scores.argmax())) > threshold:
+        row, column = divmod(int(best), scores.shape[1])
+        yield score, row, column
+        near = scores[:, max(column - columns, 0) : column + columns + 1]
+        for centre in (row - len(scores), row, row + len(scores)):
+            near[max(centre - rows, 0) : max(centre + rows + 1, 0)] = 0
+
+
+def wrapped(value: float, period: float) -> float:
+    return (value + period / 2) % period - period / 2
 
 
 def rare_sum(terms: int, deviations: float) -> float:
@@ -72,27 +76,6 @@ def quick_size(size: float, multiple: int, tolerance: float) -> int:
 
 
 def snippets(excerpt: Excerpt, starts_s: Floats, width: int, offset_hz: float, rate: float) -> Samples:
-    """Return short stretches of the band around an offset, as rows of `width` samples at `rate`.
-
-    Whatever is much louder than the rest is turned down. Each row has its own phase, and its ends fade out.
-    """
-    size = width / rate * excerpt.sample_rate
-    joined, edge = np.zeros(math.ceil(len(starts_s) * size) + 1, np.complex64), _edge(int(size) // EDGE_RATIO)
-    for index, start_s in enumerate(starts_s.tolist()):
-        place = round(index * size)
-        row, start = joined[place : place + int(size)], round(start_s * excerpt.sample_rate + place - index * size)
-        part = excerpt.samples[max(start, 0) : max(start + len(row), 0)]
-        row[max(-start, 0) :][: len(part)] = part
-        row[: len(edge)] *= edge
-        row[len(row) - len(edge) :] *= edge[::-1]
-    rows = resample(joined, excerpt.sample_rate, rate, offset_hz)[: len(starts_s) * width].reshape(-1, width)
-    spectra = fft(rows)
-    levels = np.square(np.abs(spectra)).sum(0).reshape(-1, LIMITER_GROUP).sum(1)
-    ceiling = LOUDEST * np.sort(levels)[len(levels) * 2 // 3] + np.float32(1e-30)
-    spectra *= np.sqrt(ceiling / np.maximum(levels, ceiling)).repeat(LIMITER_GROUP)
-    return ifft(spectra)
-
-
-@lru_cache(maxsize=256)
-def _edge(length: int) -> Samples:
-    return (np.sin(np.linspace(0, np.pi / 2, length)) ** 2).astype(np.complex64)
+    """Return up to eight short stretches of the band around an offset, as rows of `width` samples at `rate`."""
+    starts = (starts_s[:MOST_SNIPPETS] * excerpt.sample_rate).tolist()
+    return kernels.snippets(excerpt.samples, starts, width, resampler(excerpt.sample_rate, rate), offset_hz)

@@ -20,15 +20,16 @@ from ..cellular.timing import FRAME_S
 from .sequences import COVER, npss_waveform
 
 SEARCHED_S = 0.08
+LEAST_SCREENED = 0.95  # of that; a sliver of one more frame would cost as much as a whole one
 STEPS = 280  # windows in a frame: two for each symbol
 SYMBOL_S = 2 * FRAME_S / STEPS  # with its prefix
-BAND = 12  # bins, which are the symbol rate apart
-BAND_STEP = 4
+BAND = 6  # bins, which are twice the symbol rate apart
+BAND_STEP = 2
 PHASES = 24
-APART = (len(COVER) * SYMBOL_S, 130e3)  # seconds and hertz over which one NPSS shows
+APART = (2 * len(COVER), 130e3)  # steps and hertz over which one NPSS shows
 OVERHANG_HZ = 50e3
 CLEAR = 0.3
-LEVEL_STRIDE = 9  # symbols between those that measure a band's level
+LEVEL_STRIDE = 19  # windows between those that measure a band's level
 SCREEN_DEVIATIONS = 4.7  # noise gives about one candidate in 20 MHz
 
 COARSE = Numerology(BASE_SPACING_HZ, 16)
@@ -44,19 +45,21 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     """Yield the places where an NPSS may be, likeliest first. A candidate's variant is its turn per symbol."""
     rate = excerpt.sample_rate
     samples = excerpt.samples[: round(SEARCHED_S * rate)]
-    size = quick_size(rate * SYMBOL_S, BAND_STEP, tolerance=0.05)
-    periods = math.ceil(len(samples) / rate / FRAME_S - 0.01)
+    size = quick_size(rate * SYMBOL_S / 2, 1, tolerance=0.05)
+    periods = math.ceil(LEAST_SCREENED * len(samples) / rate / FRAME_S)
     reach = (SCREENED * excerpt.bandwidth_hz + OVERHANG_HZ) * size / rate  # bins
-    firsts = np.arange(0, size, BAND_STEP) - (size // 2 + BAND // 2) // BAND_STEP * BAND_STEP
+    firsts = np.arange(0, size, BAND_STEP) - (size + BAND - 1) // 2
     firsts = firsts[np.abs(firsts + (BAND - 1) / 2) <= reach]
     plan = kernels.WindowPlan(size, size, rate * FRAME_S / STEPS, STEPS, periods, firsts[0] % size, len(firsts))
     scores, phases = kernels.screen_repeats(samples, plan, COVER)
-    # Adding the symbols in phase leaves a sum of one exponential for each bin and frame.
-    terms = BAND * max(math.floor(len(samples) / rate / FRAME_S + 0.01), 1)
+    # Adding the symbols in phase leaves a sum of one exponential for each bin, half symbol and frame.
+    terms = 2 * BAND * max(math.floor(len(samples) / rate / FRAME_S + 0.01), 1)
     threshold = (rare_sum(terms, SCREEN_DEVIATIONS) / terms - 1) / (len(COVER) - 1)
-    if scores.max() > CLEAR:
-        scores = _loudest_first(scores, _levels(samples, size, firsts))
-    offsets_hz = wrapped((firsts + (BAND - 1) / 2) * rate / size, rate)
+    if len(clear := np.flatnonzero(scores.max(0) > CLEAR)):
+        # A strong NPSS's skirts repeat just as it does, so clear scores are ranked by their bands' levels too.
+        levels = _levels(samples, size, firsts)
+        scores[:, clear] -= np.maximum(scores[:, clear] - CLEAR, 0) * (1 - levels[clear] / levels.max())
+    offsets_hz = (firsts + (BAND - 1) / 2) * rate / size
     return candidates(scores, phases, threshold, FRAME_S, offsets_hz, APART)
 
 
@@ -75,11 +78,6 @@ def locate(excerpt: Excerpt, candidate: Candidate) -> float | None:
     around = float(surface.scores[:, : 2 * NPSS_PLACE].mean())
     peaks = surface.peaks(max(chance, LEAST_MATCH * candidate.score, SHARPNESS * around), 0, 1)
     return centre_hz + peaks[0].frequency_hz if peaks else None
-
-
-def _loudest_first(scores: Floats, levels: Floats) -> Floats:
-    """Rank the clear scores by their bands' levels too, because a strong NPSS's skirts repeat just as it does."""
-    return scores - np.maximum(scores - CLEAR, 0) * (1 - levels / levels.max())
 
 
 def _levels(samples: Samples, size: int, firsts: Integers) -> Floats:

@@ -26,9 +26,9 @@ class Sighting:
     sector: int
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Band:
-    samples: Samples  # its own copy, from which proved blocks are taken away
+    samples: Samples  # read-only ones are copied when a proved block is first taken away
     numerology: Numerology
     width_hz: float  # in which to search
 
@@ -46,6 +46,7 @@ class Band:
         return demodulate(self.numerology, self.samples, self._bodies(body), ssb.SUBCARRIERS, frequency_hz)
 
     def subtract(self, block: Samples, body: float, frequency_hz: float) -> None:
+        self.samples = np.require(self.samples, np.complex64, ["C", "W"])
         subtract(self.numerology, self.samples, self._bodies(body), ssb.SUBCARRIERS, frequency_hz, block)
 
     def find_pss(

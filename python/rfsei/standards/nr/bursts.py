@@ -7,6 +7,7 @@ import numpy as np
 
 from ...arrays import Floats
 from ...native import kernels
+from ..cellular.screening import best_places
 from . import ssb
 from .band import SEARCH_REACH, Band
 
@@ -17,7 +18,8 @@ CELL_SUBCARRIERS = 16
 CELL_VALUES = 8
 OVERHANG = 3  # cells by which a block may hang over the edge
 THRESHOLD = 4.0  # deviations
-REACH_ROWS = 8  # what one block of the correlator covers, either way
+APART_ROWS = 7  # within which two outlines overlap
+REACH_ROWS = 3  # either way; even the weakest block that can be read is placed to within one
 
 
 @dataclass(frozen=True)
@@ -52,11 +54,7 @@ def find_bursts(band: Band, picture: Spectrogram) -> Iterator[Burst]:
     rows = CELL_VALUES // bins // picture.frames
     scores = kernels.outline_scores(picture.power, rows, bins, near[0], len(near), period_rows)
     centres_hz = frequencies_hz[near[kernels.OUTLINE_COLUMNS // 2 :]]
-    reach_columns = SEARCH_REACH // CELL_SUBCARRIERS
-    while scores.size and (score := float(scores.flat[best := int(scores.argmax())])) > THRESHOLD:
-        row, column = divmod(best, scores.shape[1])
+    for score, row, column in best_places(scores, THRESHOLD, APART_ROWS, SEARCH_REACH // CELL_SUBCARRIERS):
         for start in range(row, len(picture.power) // rows, period_rows):
             span = (start - REACH_ROWS) * row_samples, (start + REACH_ROWS) * row_samples
             yield Burst(band, score, span, float(centres_hz[column]))
-        around = slice(max(row - REACH_ROWS, 0), row + REACH_ROWS)
-        scores[around, max(column - reach_columns, 0) : column + reach_columns + 1] = 0

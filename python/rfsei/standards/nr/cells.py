@@ -17,15 +17,15 @@ MOST_BLOCKS = 24
 CONVINCING_SCORE = 45.0
 
 
-def read_cells(band: Band, first: Block) -> Verdict:
-    """Read a block, and the others within a period of it on its frequency. Each is removed, to bare weaker ones."""
+def read_cells(band: Band, frequency_hz: float, first: Block | None = None) -> Verdict:
+    """Read the blocks on a frequency, in the first period or around a block. Each is removed, to bare weaker ones."""
     period = ssb.PERIOD_S * band.numerology.rate
-    start = max(min(first.body - period / 2, len(band.samples) - period), 0)
+    start = max(min(first.body - period / 2, len(band.samples) - period), 0) if first else 0
     pending: list[Sighting] = []
     findings: dict[int, Finding] = {}
     failed: list[Block] = []
     seen: list[Block] = []
-    for block in islice(_blocks(band, first, (start, start + period), pending), MOST_BLOCKS):
+    for block in islice(_blocks(band, frequency_hz, first, (start, start + period), pending), MOST_BLOCKS):
         if any(block.pci == other.pci and abs(block.body - other.body) < band.symbol for other in seen):
             continue
         seen.append(block)
@@ -41,10 +41,13 @@ def read_cells(band: Band, first: Block) -> Verdict:
     return Verdict(list(findings.values()), max(stages, default=Stage.NO_SYNC))
 
 
-def _blocks(band: Band, first: Block, span: tuple[float, float], pending: list[Sighting]) -> Iterator[Block]:
+def _blocks(
+    band: Band, frequency_hz: float, first: Block | None, span: tuple[float, float], pending: list[Sighting]
+) -> Iterator[Block]:
     """Yield the first block, then those at sightings in the span and at any that the caller adds to `pending`."""
-    yield first
-    pending += band.find_pss(span, first.frequency_hz, PERIOD_THRESHOLD, PERIOD_SIGHTINGS)
+    if first:
+        yield first
+    pending += band.find_pss(span, frequency_hz, PERIOD_THRESHOLD, PERIOD_SIGHTINGS)
     while pending:
         if block := synchronise(band, pending.pop(0)):
             yield block

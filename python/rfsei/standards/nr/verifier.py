@@ -4,8 +4,8 @@ Correlating at every time and frequency would take seconds. A busy carrier gives
 prefixes, and a quiet one its blocks by their outline, so only those places are searched.
 """
 
-import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from functools import partial
 from heapq import merge
 from itertools import islice
 
@@ -45,32 +45,42 @@ def applies(excerpt: Excerpt) -> bool:
 
 
 def verify(excerpt: Excerpt) -> Verdict:
-    verdicts = []
-    for spacings in SPACINGS_BY_RANGE:
-        if fitting := [spacing_hz for spacing_hz in spacings if _fits(excerpt, spacing_hz)]:
-            verdicts += _Search(excerpt, fitting).run()
-    return Verdict.merge(verdicts)
+    width_hz = min(OVERHANG * excerpt.bandwidth_hz, excerpt.sample_rate)
+    return Verdict.merge(verdict for bands in _ranges(excerpt, width_hz) for verdict in _Search(bands).run())
 
 
 def verify_at(excerpt: Excerpt, offset_hz: float) -> Verdict:
-    """In a wide excerpt, first try the band that a block below 7 GHz takes."""
+    """Read the blocks at that offset, and search only if there are none."""
     width_hz = ssb.WIDTH * SPACINGS_BY_RANGE[0][0]
-    if excerpt.bandwidth_hz > 2 * width_hz and (near := excerpt.verify_part(verify, offset_hz, width_hz)).findings:
-        return near
-    return verify(excerpt)
+    if excerpt.bandwidth_hz > 2 * width_hz:
+        known = excerpt.verify_part(partial(_read_at, offset_hz=0.0), offset_hz, width_hz)
+    else:
+        known = _read_at(excerpt, offset_hz)
+    return known if known.findings else verify(excerpt)
+
+
+def _read_at(excerpt: Excerpt, offset_hz: float) -> Verdict:
+    width_hz = min(2 * abs(offset_hz) + ssb.WIDTH * SPACINGS_BY_RANGE[0][0], excerpt.sample_rate)
+    verdicts = (read_cells(band, offset_hz) for bands in _ranges(excerpt, width_hz) for band in bands)
+    return next((verdict for verdict in verdicts if verdict.findings), Verdict())
+
+
+def _ranges(excerpt: Excerpt, width_hz: float) -> Iterator[list[Band]]:
+    """Yield the bands of each range's spacings that fit the excerpt."""
+    for spacings in SPACINGS_BY_RANGE:
+        if fitting := [spacing_hz for spacing_hz in spacings if _fits(excerpt, spacing_hz)]:
+            rate = _rate(excerpt.sample_rate, width_hz, fitting[0])
+            samples = excerpt.samples.view() if rate == excerpt.sample_rate else excerpt.resampled(rate)
+            samples.flags.writeable = rate != excerpt.sample_rate
+            yield [Band(samples, Numerology(spacing_hz, rate // spacing_hz), width_hz) for spacing_hz in fitting]
 
 
 class _Search:
     """The search at the spacings of one range. A frequency is settled once blocks have been read on it."""
 
-    def __init__(self, excerpt: Excerpt, spacings: list[int]) -> None:
-        self._width_hz = min(OVERHANG * excerpt.bandwidth_hz, excerpt.sample_rate)
-        self._rate = _rate(excerpt.sample_rate, self._width_hz, spacings[0])
-        self._samples = excerpt.resampled(self._rate)
-        self._bands = [
-            Band(self._samples, Numerology(spacing_hz, self._rate // spacing_hz), self._width_hz)
-            for spacing_hz in spacings
-        ]
+    def __init__(self, bands: list[Band]) -> None:
+        self._bands, self._samples = bands, bands[0].samples
+        self._rate, self._width_hz = bands[0].numerology.rate, bands[0].width_hz
         self._settled_hz: list[float] = []
         self._verdicts: list[Verdict] = []
 
@@ -106,7 +116,7 @@ class _Search:
         unsettled = (sighting for sighting in sightings if self._is_open(band, sighting.frequency_hz))
         for sighting in islice(unsettled, MOST_SIGHTINGS):
             if len(self._verdicts) < MOST_FREQUENCIES and (block := synchronise(band, sighting)):
-                verdict = read_cells(band, block)
+                verdict = read_cells(band, block.frequency_hz, block)
                 self._verdicts.append(verdict)
                 if verdict.findings or verdict.stage:
                     self._settled_hz.append(block.frequency_hz)
@@ -123,7 +133,8 @@ def _rate(sample_rate: float, width_hz: float, spacing_hz: int) -> int:
     """Keep a rate that already suits the spacing, rather than raise it to make room for a filter."""
     size, rest = divmod(sample_rate, spacing_hz)
     suits = not rest and size >= SMALLEST_FFT and size % FFT_MULTIPLE == 0 and has_only_factors(int(size))
-    return int(min(working_rate(width_hz, spacing_hz, SMALLEST_FFT), sample_rate if suits else math.inf))
+    lowest = working_rate(width_hz, spacing_hz, SMALLEST_FFT)
+    return min(lowest, int(sample_rate)) if suits else lowest
 
 
 def _fits(excerpt: Excerpt, spacing_hz: int) -> bool:

@@ -3,11 +3,13 @@
 from functools import cache
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from ...arrays import Samples
 from ...native import kernels
 from .sequences import Family, chirp_rates, tabled
 
-SHORTEST = 12  # six elements match chance too often to count
+TABLED = (12, 18, 24)  # six elements match chance too often to count
 
 
 class Pilot(NamedTuple):
@@ -32,6 +34,6 @@ def find_pilots(family: Family, grid: Samples) -> list[Pilot]:
 
 @cache
 def _finder(family: Family) -> Any:
-    tables = [tabled(phases) for length, phases in family.phases.items() if length >= SHORTEST]
+    tables = [tabled(family.phases[length]) if length in family.phases else np.empty((0, length)) for length in TABLED]
     rates = {length: chirp_rates(length).tolist() for length in family.lengths if length not in family.phases}
     return kernels.PilotFinder(tables, rates, family.comb)
