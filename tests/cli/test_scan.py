@@ -173,6 +173,12 @@ def test_a_name_cannot_command_the_terminal(rfsei, tmp_path, exists):
     assert "a\\x1b[2Jb.cu8" in "".join((outcome.out + outcome.err).split())
 
 
+def test_a_terminal_of_plain_ascii_gets_the_table(clean):
+    environment = {**os.environ, "PYTHONIOENCODING": "ascii"}
+    done = subprocess.run(["rfsei", "scan", clean], capture_output=True, env=environment, check=True, timeout=60)
+    assert b"Bluetooth LE" in done.stdout
+
+
 def test_progress_goes_to_a_terminal_and_records_stay_clean(clean):
     reader, terminal = pty.openpty()
     command, environment = ["rfsei", "scan", clean, "--json"], {**os.environ, "TERM": "xterm"}

@@ -1,6 +1,7 @@
 """The `rfsei` command. Only the command that is named is loaded, and it imports what it needs when it runs."""
 
 import gc
+import io
 import os
 import re
 import sys
@@ -33,7 +34,7 @@ def application(commands: Sequence[str] = COMMANDS) -> typer.Typer:
         group, _, name = command.rpartition(" ")
         module = command.replace(" ", "_")
         function = getattr(import_module(f".{module}", __name__), module)
-        first_sentence = re.split(r"\.\s", function.__doc__)[0].removesuffix(".")  # Typer would cut it short
+        first_sentence = re.split(r"\.\s", function.__doc__ or "")[0].removesuffix(".")  # Typer would cut it short
         groups.get(group, root).command(name, short_help=f"{first_sentence}.")(function)
     for name, members in groups.items():
         root.add_typer(members, name=name)
@@ -53,11 +54,17 @@ def _options(
     """Tell what is on the air: detect signals, name their standard, and prove it."""
 
 
-def main() -> None:
+def _prepare_process() -> None:
     # A scan's own threads fill the cores, and those of a BLAS library would only spin against them.
     if "train" not in sys.argv[1:2]:
         os.environ.setdefault("OMP_NUM_THREADS", "1")
     gc.set_threshold(20_000)  # records come by the thousand, and are in no cycles
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a file's name may be in no encoding, and a terminal may lack µ
+        sys.stdout.reconfigure(errors="backslashreplace")
+
+
+def main() -> None:
+    _prepare_process()
     named = [command for command in COMMANDS if command in (" ".join(sys.argv[1:2]), " ".join(sys.argv[1:3]))]
     try:
         application(named or COMMANDS)(prog_name="rfsei")
@@ -66,10 +73,10 @@ def main() -> None:
     except ModuleNotFoundError as error:
         sys.exit(f"rfsei: {missing_extra(error)}")
     except MemoryError:
-        sys.exit(
-            "rfsei: out of memory. Allow it more, or check the rate and the channels, which set what a scan needs."
-        )
-    except OSError as error:  # files have their own messages, so this is standard output
+        sys.exit("rfsei: out of memory. Allow it more, or check the rate and the channels, which set its needs.")
+    except OSError as error:
+        if error.filename:
+            sys.exit(printable(f"rfsei: {error.filename}: {error.strerror}"))
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
         sys.exit(f"rfsei: cannot write the results: {error.strerror or error}")
 
