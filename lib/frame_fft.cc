@@ -3,8 +3,6 @@
 
 #include <cmath>
 
-#define RFSEI_UNROLLED _Pragma("GCC unroll 8")
-
 namespace gr::rfsei
 {
 namespace
@@ -53,7 +51,7 @@ four_points(const T& a, const T& b, const T& c, const T& d, T* out, size_t strid
 template <typename T, typename Input> RFSEI_INLINED void eight_points(Input input, T* out)
 {
     T sums[4], differences[4];
-    RFSEI_UNROLLED
+#pragma GCC unroll 8
     for (size_t n = 0; n < 4; n++) {
         const T early = input(n), late = input(n + 4);
         sums[n] = early + late;
@@ -72,6 +70,7 @@ template <typename T, typename Input> RFSEI_INLINED void eight_points(Input inpu
     out[3] = second - fourth;
 }
 
+// Transforms the windowed frame across its eighths, which leaves `count` values in each lane.
 RFSEI_FUSED void split_frame(const char* samples,
                              sample dc,
                              const reals* taper,
@@ -84,7 +83,7 @@ RFSEI_FUSED void split_frame(const char* samples,
     copier copying = shared; // a local one stays in registers
     floats offset;
     shuffle<0, 1, 0, 1, 0, 1, 0, 1>(floats{dc.real(), dc.imag()}, floats{}, offset);
-    const size_t eighth = count / 4, quarter = count / 4;
+    const size_t eighth = count / 4, quarter = count / 4; // in vectors of samples, and of `out`
     for (size_t i = 0; i < eighth; i++) {
         interleaved bins[lanes];
         eight_points(
@@ -97,11 +96,11 @@ RFSEI_FUSED void split_frame(const char* samples,
             },
             bins);
         floats rows[lanes];
-        RFSEI_UNROLLED
+#pragma GCC unroll 8
         for (size_t n = 0; n < lanes; n++)
             rows[n] = bins[n].value;
         transpose(rows);
-        RFSEI_UNROLLED
+#pragma GCC unroll 8
         for (size_t n = 0; n < 4; n++)
             out[n * quarter + places[i]] = values{rows[2 * n], rows[2 * n + 1]} * turns[4 * i + n];
         copying.step();
@@ -109,7 +108,7 @@ RFSEI_FUSED void split_frame(const char* samples,
     shared = copying;
 }
 
-// Joins four transforms of `part` points, at their `k`-th bin.
+// Joins one bin from each of four transforms of `part` points.
 RFSEI_INLINED void
 join(const values* parts, size_t part, const sample* twiddles, values* out, size_t stride)
 {
@@ -145,6 +144,7 @@ RFSEI_FUSED void transform_quarters(
     shared = copying;
 }
 
+// Finishes the transform, and sums its powers. `pairs` is room for those of 16 bins in a vector.
 RFSEI_FUSED void join_quarters(const values* parts,
                                size_t part,
                                const sample* twiddles,
@@ -156,11 +156,11 @@ RFSEI_FUSED void join_quarters(const values* parts,
     copier copying = shared;
     for (size_t k = 0; k < part; k += 2) {
         floats both[4];
-        RFSEI_UNROLLED
+#pragma GCC unroll 8
         for (size_t next = 0; next < 2; next++) {
             values bins[4];
             join(parts + k + next, part, twiddles + 3 * (k + next), bins, 1);
-            RFSEI_UNROLLED
+#pragma GCC unroll 8
             for (size_t n = 0; n < 4; n++) {
                 // The upper half comes first, which puts 0 Hz in the middle.
                 const floats level = power(bins[n ^ 2]).value;
@@ -169,7 +169,7 @@ RFSEI_FUSED void join_quarters(const values* parts,
             }
             copying.step();
         }
-        RFSEI_UNROLLED
+#pragma GCC unroll 8
         for (size_t n = 0; n < 4; n++)
             pairs[(n * part + k) / 2].value = both[n];
         copying.step();

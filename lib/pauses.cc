@@ -10,8 +10,8 @@ namespace
 
 constexpr int side = square_side;
 constexpr double raised = 1.3; // over the floor
-constexpr double clearly_on =
-    1.5; // times the limit for a pause, or a weak carrier's dips would be pauses
+// A burst is this far over the limit for a pause, or else a weak carrier's dips would be pauses.
+constexpr double clearly_on = 1.5;
 constexpr int fewest_bursts = 3;
 
 // Returns the rows between a band's bursts, as the burst cutter will part them.
@@ -33,6 +33,7 @@ std::vector<span> find_pauses(const levels& course, double limit, int least_rows
 void allow_for_pauses(const plane& square, const levels& floor, int pause_frames, levels& quiet)
 {
     static const rarity edge(edge_chance);
+    // What a level per bin sums to in each of the plane's cells.
     const auto cells = [&](const levels& bins) {
         return tabulate(square.columns,
                         [&](int i) { return side * sum(bins, {side * i, side * (i + 1)}); });

@@ -114,7 +114,9 @@ def use_every_kernel():
     planes = [np.ones((64 // tall, 8 * tall), np.float32) for tall in (1, 4, 16)]
     background = kernels.Background(planes, 16, None)
     background.stands_out((10, 14))
-    kernels.Bands(background, 1e-3).is_steady((10, 14))
+    for question in ("is_steady", "is_active", "is_swinging"):
+        getattr(kernels.Bands(background, 1e-3), question)((10, 14))
+    kernels.welch(excerpt.samples[:900], 64, 32)
     kernels.find_bursts(planes, background, True, [(10, 14)], [((20, 30), 2.0)], 16, 1e-6)
 
 

@@ -41,10 +41,9 @@ public:
     void end(reals* sums, float* coarse, copier& copying);
 
 private:
-    std::vector<reals> d_taper;  // the rising one, with each weight twice
-    std::vector<values> d_turns; // that follow the first transform, by place
-    std::vector<uint32_t>
-        d_places; // of every fourth input in d_parts, which is in bit-reversed order
+    std::vector<reals> d_taper;     // the rising one, with each weight twice
+    std::vector<values> d_turns;    // the twiddles after the transform across the eighths
+    std::vector<uint32_t> d_places; // in d_parts of every fourth input, with its digits reversed
     std::vector<sample> d_twiddles; // of the passes of radix 4, in the order that they run
     std::vector<values> d_parts;
     std::vector<reals> d_pairs;

@@ -12,11 +12,11 @@ WEAK_SNR, WEAK_GAP = 8.0, 2.0
 TONE_GAP, TONE_RATIO = 1.25, 3.0  # between the two lobes of wide FSK: in their widths, and of their powers
 FADED_HZ = (2.5e6, 20e6)  # a piece that is wider than any narrow packet, and the channel that all pieces must fit
 
-Mask = tuple[slice, float]  # bins in which a power per bin is expected
+Expected = tuple[slice, float]  # bins in which a power per bin is expected
 
 
 def find_bursts(
-    epoch: Epoch, bands: Bands, carriers: list[Detection], masks: list[Mask], settings: DetectorSettings
+    epoch: Epoch, bands: Bands, carriers: list[Detection], masks: list[Expected], settings: DetectorSettings
 ) -> list[Detection]:
     """Return the bursts above the quiet level and the masks. The carriers' own modulation is not a burst."""
     found = kernels.find_bursts(

@@ -31,14 +31,7 @@ class Isolator:
         if request.excerpt:
             found, clipping = self._cut(found, request.excerpt, kind, dc, offered)
             self._clipping.note(clipping)
-            # A carrier can also begin and end within the only epoch of a short recording.
-            if kind in BRIEF_KINDS or (kind == "carrier" and not request.cut and request.excerpt == request.extent):
-                found = refine_time(found, self._settings)
-            if kind in REPORTED_KINDS:
-                found = refine_band(found, self._settings)
-                is_faint = kind == "burst" and found.snr < FAINTEST_BURST
-                if is_faint or is_dc_spike(found, self._settings):
-                    kind = "probe" if kind == "carrier" else "fringe"
+            found, kind = self._refined(found, request)
         return Signal(
             signal_id=request.signal_id,
             kind=kind,
@@ -61,6 +54,18 @@ class Isolator:
             beacons=request.look.beacons,
             hurried=request.hurried,
         )
+
+    def _refined(self, found: Measured, request: Request) -> tuple[Measured, Kind]:
+        """Measure the signal again in its own samples, which may show that it is not worth a record."""
+        kind = request.kind
+        # A carrier can also begin and end within the only epoch of a short recording.
+        if kind in BRIEF_KINDS or (kind == "carrier" and not request.cut and request.excerpt == request.extent):
+            found = refine_time(found, self._settings)
+        if kind in REPORTED_KINDS:
+            found = refine_band(found, self._settings)
+            if (kind == "burst" and found.snr < FAINTEST_BURST) or is_dc_spike(found, self._settings):
+                kind = "probe" if kind == "carrier" else "fringe"
+        return found, kind
 
     def _outline(self, found: Detection) -> Measured:
         rate, bins = self._settings.sample_rate, width(found.bins)

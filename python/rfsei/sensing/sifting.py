@@ -6,7 +6,7 @@ import numpy as np
 
 from ..signal import CELL_HEADROOM, Footprint
 from .bands import Bands
-from .bursts import Mask, find_bursts
+from .bursts import Expected, find_bursts
 from .detection import Detection, fringes
 from .grouping import width
 from .settings import DetectorSettings
@@ -52,7 +52,7 @@ def _is_gain_step(burst: Detection, bands: Bands) -> bool:
     return bool(left_alone < LEAST_LEFT_ALONE * len(floor))
 
 
-def _masks(cell: Footprint, bands: Bands, settings: DetectorSettings) -> Iterator[Mask]:
+def _masks(cell: Footprint, bands: Bands, settings: DetectorSettings) -> Iterator[Expected]:
     level = cell.density * settings.sample_rate * CELL_HEADROOM / 2
     low_hz, high_hz = _seen_part(cell, bands, settings)
     for reach, share in CELL_MASK:
