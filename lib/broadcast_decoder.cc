@@ -160,10 +160,11 @@ double broadcast_decoder::agreement(const attempt& tried,
 
 bool broadcast_decoder::is_beyond_chance(const matrix& blocks,
                                          const way& terms,
-                                         double agreement) const
+                                         double agreement,
+                                         double false_chance) const
 {
     const int payload_bits = int(d_code.syndromes.size()) - crc_bits;
-    const double allowed = std::ldexp(d_code.false_chance / d_ways.size(), -payload_bits);
+    const double allowed = std::ldexp(false_chance / d_ways.size(), -payload_bits);
     std::vector<float> values;
     double squares = 0;
     for (const auto& [block, place, flips] : terms) {
@@ -175,8 +176,11 @@ bool broadcast_decoder::is_beyond_chance(const matrix& blocks,
            chance_of_agreeing(values, agreement) <= allowed;
 }
 
-std::optional<broadcast_decoder::message> broadcast_decoder::decode(
-    const matrix& symbols, const std::vector<float>& scrambling, uint16_t mask) const
+std::optional<broadcast_decoder::message>
+broadcast_decoder::decode(const matrix& symbols,
+                          const std::vector<float>& scrambling,
+                          uint16_t mask,
+                          double false_chance) const
 {
     require(symbols.size() && scrambling.size() == d_code.sources.size(),
             "there must be symbols, and a sign for each source");
@@ -192,8 +196,9 @@ std::optional<broadcast_decoder::message> broadcast_decoder::decode(
             best_rank = agreed * tried.weight, best_agreement = agreed;
         }
     }
-    return best && is_beyond_chance(blocks, d_ways[best->way], best_agreement) ? best
-                                                                               : std::nullopt;
+    return best && is_beyond_chance(blocks, d_ways[best->way], best_agreement, false_chance)
+               ? best
+               : std::nullopt;
 }
 
 } // namespace gr::rfsei

@@ -5,14 +5,32 @@
 
 namespace gr::rfsei
 {
+namespace
+{
+
+// Few scores are high, so whole blocks are passed over at once.
+RFSEI_VECTORISED std::vector<size_t> above(const float* scores, size_t count, float threshold)
+{
+    constexpr size_t block = 64;
+    std::vector<size_t> high;
+    for (size_t first = 0; first < count; first += block) {
+        const size_t stop = std::min(first + block, count);
+        int found = 0;
+        for (size_t index = first; index < stop; index++)
+            found += scores[index] > threshold;
+        for (size_t index = first; found && index < stop; index++)
+            if (scores[index] > threshold)
+                high.push_back(index);
+    }
+    return high;
+}
+
+} // namespace
 
 std::vector<size_t>
 peaks(const float* scores, size_t rows, size_t lags, float threshold, size_t spacing, size_t limit)
 {
-    std::vector<size_t> high, found;
-    for (size_t index = 0; index < rows * lags; index++)
-        if (scores[index] > threshold)
-            high.push_back(index);
+    std::vector<size_t> high = above(scores, rows * lags, threshold), found;
     std::stable_sort(
         high.begin(), high.end(), [&](size_t a, size_t b) { return scores[a] > scores[b]; });
     std::vector<char> taken(high.empty() ? 0 : rows * lags);

@@ -103,7 +103,8 @@ def report(outcomes: list[Outcome]) -> None:
         seconds = sum(outcome["duration_s"] for outcome in ran)
         rows.append((f"`{label}`", len(ran), f"{seconds:.0f}", len(own), sum(own), false[label]))
     print_table(("Verifier", "Ran on", "Seconds", "Of its own standard", "Of those, proved", "False proofs"), rows)
-    print(f"{len(outcomes)} excerpts made {sum(len(outcome['claims']) for outcome in outcomes)} claims.")
+    attempts, claims = (sum(len(outcome[key]) for outcome in outcomes) for key in ("ran", "claims"))
+    print(f"{len(outcomes)} excerpts were {attempts} attempts at a proof, and made {claims} claims.")
     for field in ("duration_s", "bandwidth_hz"):
         percentiles = np.percentile([outcome[field] for outcome in outcomes], (5, 50, 95))
         print(f"{field} at 5, 50 and 95%:", *(f"{value:.3g}" for value in percentiles))
@@ -118,7 +119,7 @@ def cases(count: int) -> list[Case]:
 
 
 def main() -> None:
-    arguments = options(__doc__, 20_000, "excerpts in all").parse_args()
+    arguments = options(__doc__, 25_000, "excerpts in all").parse_args()
     outcomes = run("false_proofs", arguments, cases(arguments.trials), trial)
     count_witnesses(outcomes)
     report(outcomes)

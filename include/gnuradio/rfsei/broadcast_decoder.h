@@ -19,7 +19,6 @@ struct broadcast_code {
     std::vector<float> signs;        // [word's bit][encoder's bit]: -1 where it flips that
     std::vector<uint16_t> syndromes; // [word's bit]
     std::vector<size_t> sources;     // [place of a block in the codeword][bit]: the encoder's bit
-    double false_chance;             // that one call of decode() may have, over all that it tries
 };
 
 // Decodes the broadcast channel of LTE or NB-IoT, from each way in which received blocks may add
@@ -39,16 +38,21 @@ public:
 
     broadcast_decoder(broadcast_code code, std::vector<way> ways, std::vector<float> flips);
 
-    // Returns the word whose syndrome is `mask`, if it agrees with symbols[block] beyond chance.
-    // `scrambling` has a sign for each of the code's sources.
-    std::optional<message>
-    decode(const matrix& symbols, const std::vector<float>& scrambling, uint16_t mask) const;
+    // Returns the word whose syndrome is `mask`, if it agrees with symbols[block] beyond that
+    // chance, over all the ways. `scrambling` has a sign for each of the code's sources.
+    std::optional<message> decode(const matrix& symbols,
+                                  const std::vector<float>& scrambling,
+                                  uint16_t mask,
+                                  double false_chance) const;
 
 private:
     struct attempt;
     std::vector<attempt> attempts(const matrix& blocks, const std::vector<float>& scrambling) const;
     double agreement(const attempt& tried, const std::vector<uint8_t>& word, uint16_t mask) const;
-    bool is_beyond_chance(const matrix& blocks, const way& terms, double agreement) const;
+    bool is_beyond_chance(const matrix& blocks,
+                          const way& terms,
+                          double agreement,
+                          double false_chance) const;
 
     broadcast_code d_code;
     std::vector<way> d_ways;

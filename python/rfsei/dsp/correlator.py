@@ -1,7 +1,7 @@
 """Search for known waveforms in time and frequency together."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -9,16 +9,14 @@ from ..arrays import Floats, Integers, Samples
 from ..native import kernels
 
 
-@dataclass(frozen=True)
-class Peak:
+class Peak(NamedTuple):
     waveform: int  # its row
     lag: int  # the sample at which it starts
     frequency_hz: float
     score: float
 
 
-@dataclass(frozen=True)
-class Surface:
+class Surface(NamedTuple):
     """For each waveform and lag, the best score over the frequencies searched, and which one gave it."""
 
     scores: Floats

@@ -89,4 +89,4 @@ def test_candidates_are_apart_in_time_or_frequency_and_time_wraps():
 
 
 def test_quick_sizes_stay_near():
-    assert [quick_size(2666.7, 1, 0.01), quick_size(1428.6, 4, 0.05), quick_size(263.0, 1, 0.01)] == [2646, 1440, 264]
+    assert [quick_size(2666.7, 0.01), quick_size(1428.6, 0.05), quick_size(263.0, 0.01)] == [2646, 1440, 264]

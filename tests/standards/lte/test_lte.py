@@ -3,9 +3,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from cells import assert_proves_the_truth, band, delayed, disturbed, lookalikes, odd_excerpts
+from cells import assert_proves_the_truth, band, delayed
 from excerpts import received
-from hypothesis import given, settings
 
 from gnuradio.rfsei.dsp.levels import mean_power
 from gnuradio.rfsei.simulate.channel import fade
@@ -115,12 +114,6 @@ def test_one_subframe_is_enough(rng):
     assert evidence_of(received(rng, waveform, 10)) == [waveform.evidence]
 
 
-@pytest.mark.parametrize("kind", ["tone", "pulses", "neighbour"])
-def test_much_stronger_interference_is_turned_down(rng, kind):
-    waveform = transmit(rng, Downlink(Cell(20), ports=2), 0.04)
-    assert evidence_of(disturbed(rng, received(rng, waveform, 15, rate=2.4e6), kind)) == [waveform.evidence]
-
-
 def test_a_failure_says_how_far_it_got(rng):
     without_pbch = transmit(rng, Downlink(Cell(1), first_subframe=2), 0.007)
     assert STANDARD.verify(received(rng, without_pbch, 10)).stage == Stage.CUT_SHORT
@@ -128,15 +121,3 @@ def test_a_failure_says_how_far_it_got(rng):
     blanked.samples[960:1510] = 0
     verdict = STANDARD.verify(received(rng, blanked, 10))
     assert (verdict.findings, verdict.stage) == ([], Stage.BAD_CRC)
-
-
-def test_lookalikes_get_nowhere(rng):
-    for excerpt in lookalikes(rng, 72):
-        verdict = STANDARD.verify(excerpt)
-        assert (verdict.findings, verdict.stage) == ([], Stage.NO_SYNC)
-
-
-@settings(max_examples=150)
-@given(odd_excerpts())
-def test_odd_samples_prove_nothing(excerpt):
-    assert evidence_of(excerpt) == []

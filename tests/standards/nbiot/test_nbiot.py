@@ -3,9 +3,8 @@ from itertools import product
 
 import numpy as np
 import pytest
-from cells import assert_proves_the_truth, band, delayed, disturbed, lookalikes, odd_excerpts
+from cells import assert_proves_the_truth, band, delayed
 from excerpts import received
-from hypothesis import given, settings
 
 from gnuradio.rfsei.dsp.resample import resample, shift
 from gnuradio.rfsei.simulate.channel import fade
@@ -68,6 +67,14 @@ def test_a_carrier_inside_lte_gives_both_proofs(rng, load):
     assert [finding.evidence for finding in lte.STANDARD.verify(excerpt).findings] == [host.evidence]
 
 
+def test_the_hosts_pilots_do_not_count_as_noise(rng):
+    alone, guest = (
+        STANDARD.verify(received(rng, transmit(rng, Downlink(9, mode=mode), 0.04), 25)).findings[0]
+        for mode in ("standalone", "in_band_same_pci")
+    )
+    assert (alone.snr_db, guest.snr_db) == pytest.approx((25, 25), abs=2.5)
+
+
 def test_neighbouring_carriers_and_weaker_cells_are_all_proved(rng):
     placed = [
         (delayed(transmit(rng, Downlink(pci, 2, load=0.1), 0.08), delay_s), offset_hz, level_db)
@@ -90,12 +97,6 @@ def test_two_looped_frames_are_combined_with_themselves(rng, rotated):
     assert evidence_of(received(rng, looped, -5)) == [frames.evidence]
 
 
-@pytest.mark.parametrize("kind", ["tone", "pulses", "neighbour"])
-def test_much_stronger_interference_is_turned_down(rng, kind):
-    waveform = transmit(rng, Downlink(20, 2), 0.04)
-    assert evidence_of(disturbed(rng, received(rng, waveform, 15, rate=2.4e6), kind)) == [waveform.evidence]
-
-
 def test_a_failure_says_how_far_it_got(rng):
     without_npbch = transmit(rng, Downlink(1, first_subframe=2), 0.008)
     assert STANDARD.verify(received(rng, without_npbch, 10)).stage == Stage.CUT_SHORT
@@ -103,15 +104,3 @@ def test_a_failure_says_how_far_it_got(rng):
     blanked.samples[:1920] = 0
     verdict = STANDARD.verify(received(rng, blanked, 10))
     assert (verdict.findings, verdict.stage) == ([], Stage.BAD_CRC)
-
-
-def test_lookalikes_get_nowhere(rng):
-    for excerpt in lookalikes(rng, 12):
-        verdict = STANDARD.verify(excerpt)
-        assert (verdict.findings, verdict.stage) == ([], Stage.NO_SYNC)
-
-
-@settings(max_examples=150)
-@given(odd_excerpts())
-def test_odd_samples_prove_nothing(excerpt):
-    assert evidence_of(excerpt) == []

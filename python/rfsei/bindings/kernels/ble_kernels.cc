@@ -2,7 +2,6 @@
 #include "binding.h"
 
 #include <gnuradio/rfsei/ble_receiver.h>
-#include <gnuradio/rfsei/peaks.h>
 
 namespace gr::rfsei::ble
 {
@@ -101,15 +100,6 @@ const binding bind_gfsk_decoder([](py::module_& module) {
                                   column(read, &gfsk_decoder::decision::detour),
                                   read.bits_on_air);
         });
-});
-
-const binding bind_peaks([](py::module_& module) {
-    module.def("peaks",
-               [](const array<float>& scores, float threshold, size_t spacing, size_t limit) {
-                   require(scores.ndim() == 2, "scores are the rows of a matrix");
-                   return peaks(
-                       scores.data(), scores.shape(0), scores.shape(1), threshold, spacing, limit);
-               });
 });
 
 } // namespace

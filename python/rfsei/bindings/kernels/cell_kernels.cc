@@ -55,10 +55,8 @@ const binding bind_broadcast([](py::module_& module) {
         .def(py::init([](const viterbi& decoder,
                          const array<float>& signs,
                          const array<uint16_t>& syndromes,
-                         const array<size_t>& sources,
-                         double false_chance) {
-            return broadcast_code{
-                decoder, flat(signs), flat(syndromes), flat(sources), false_chance};
+                         const array<size_t>& sources) {
+            return broadcast_code{decoder, flat(signs), flat(syndromes), flat(sources)};
         }));
     using ways = std::vector<broadcast_decoder::way>;
     py::class_<broadcast_decoder>(module, "BroadcastDecoder")
@@ -69,10 +67,12 @@ const binding bind_broadcast([](py::module_& module) {
              [](const broadcast_decoder& self,
                 const matrix& symbols,
                 const array<float>& scrambling,
-                uint16_t mask) -> py::object {
+                uint16_t mask,
+                double false_chance) -> py::object {
                  const auto signs = flat(scrambling);
-                 const auto message = without_gil(
-                     16 * symbols.size(), [&] { return self.decode(symbols, signs, mask); });
+                 const auto message = without_gil(16 * symbols.size(), [&] {
+                     return self.decode(symbols, signs, mask, false_chance);
+                 });
                  if (!message)
                      return py::none();
                  return py::make_tuple(array<uint8_t>(message->word.size(), message->word.data()),

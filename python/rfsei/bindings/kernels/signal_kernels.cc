@@ -4,6 +4,7 @@
 #include <gnuradio/rfsei/correlator.h>
 #include <gnuradio/rfsei/energy.h>
 #include <gnuradio/rfsei/fft.h>
+#include <gnuradio/rfsei/peaks.h>
 #include <gnuradio/rfsei/resampler.h>
 #include <gnuradio/rfsei/viterbi.h>
 
@@ -36,6 +37,12 @@ const binding bind_correlator([](py::module_& module) {
                  });
                  return py::make_tuple(scores, winners);
              });
+    module.def("peaks",
+               [](const array<float>& scores, float threshold, size_t spacing, size_t limit) {
+                   require(scores.ndim() == 2, "scores are the rows of a matrix");
+                   return peaks(
+                       scores.data(), scores.shape(0), scores.shape(1), threshold, spacing, limit);
+               });
 });
 
 const binding bind_resampler([](py::module_& module) {

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -33,8 +33,7 @@ def rate_matching(bit_count: int, length: int) -> Integers:
     return np.resize(3 * order[order >= 0] + np.arange(3)[:, None], length)
 
 
-@dataclass(frozen=True, eq=False)
-class Message:
+class Message(NamedTuple):
     payload: Bits  # as it was in the blocks that gave it
     number: int  # of the first block received: the payload's counter, then the block's place in the codeword
 
@@ -61,10 +60,15 @@ class Broadcast:
         payloads = [self._counted(message.payload, counts + step) for step in range(-(-(first + count) // self.blocks))]
         return np.concatenate([self.encode(payload, pci, ports) for payload in payloads])[first : first + count]
 
-    def decode(self, symbols: Samples, pci: int, ports: int) -> Message | None:
-        """Decode symbols[block, symbol], which are blocks in a row, or one block that a generator loops."""
+    def decode(self, symbols: Samples, pci: int, ports: int, share: float = 1.0) -> Message | None:
+        """Decode symbols[block, symbol], which are blocks in a row, or one block that a generator loops.
+
+        It may spend that share of its chance of a false message.
+        """
         decoder, ways = _decoder(self, len(symbols))
-        if not (decoded := decoder.decode(symbols, _scrambling(self, pci), CRC_MASKS[ports])):
+        if not (
+            decoded := decoder.decode(symbols, _scrambling(self, pci), CRC_MASKS[ports], share * self.false_chance)
+        ):
             return None
         word, way = decoded
         number = from_bits(word[self.counter]) * self.blocks + ways[way][0]
@@ -78,7 +82,7 @@ class Broadcast:
     @cached_property
     def code(self) -> Any:
         syndromes = CRC.syndrome(self._units) @ (1 << np.arange(CRC.width)[::-1])
-        return kernels.BroadcastCode(CODE.decoder, self._signs, syndromes, self._sources, self.false_chance)
+        return kernels.BroadcastCode(CODE.decoder, self._signs, syndromes, self._sources)
 
     def _counted(self, payload: Bits, count: int) -> Bits:
         counted = payload.copy()

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from ...arrays import Samples
 from ...dsp.levels import to_db
@@ -18,8 +19,7 @@ MOST_CARRIERS = 16
 MOST_CELLS = 8  # on one carrier
 
 
-@dataclass(frozen=True)
-class ProvedCell:
+class ProvedCell(NamedTuple):
     evidence: Evidence
     frequency_hz: float
     bandwidth_hz: float
@@ -27,10 +27,15 @@ class ProvedCell:
     noise: float  # and of all else there
 
 
-@dataclass(frozen=True)
-class Attempt:
+class Attempt(NamedTuple):
     outcome: ProvedCell | Stage
     convincing: bool  # was its sync, without which a stage does not count
+
+
+class Carrier(NamedTuple):
+    samples: Samples
+    proved: list[ProvedCell]
+    share: float  # of the chance of a false proof
 
 
 @dataclass(frozen=True)
@@ -38,14 +43,23 @@ class CellSearch:
     label: str
     rate: float  # at which a carrier is read
     passband_hz: float
+    lowest_rate: float  # of an excerpt
+    narrowest_hz: float  # fading may leave only this much of a carrier in view
+    shortest_s: float
     sync_reach_hz: float  # a candidate this near to a carrier is that carrier's own sync signal
     most_misses: int  # candidates in a row that prove nothing, after which the search ends
     screen: Callable[[Excerpt], Iterator[Candidate]]
     locate: Callable[[Excerpt, Candidate], float | None]
-    # Given a carrier and the cells proved there, tries each other one that seems to be there. A proof cancels it.
-    attempts: Callable[[Samples, list[ProvedCell]], Iterator[Attempt]]
+    # Tries each cell that seems to be on a carrier, and is not proved yet. A proof cancels it from the samples.
+    attempts: Callable[[Carrier], Iterator[Attempt]]
+
+    def applies(self, excerpt: Excerpt) -> bool:
+        wide_enough = excerpt.sample_rate >= self.lowest_rate and excerpt.bandwidth_hz >= self.narrowest_hz
+        return wide_enough and excerpt.duration_s >= self.shortest_s
 
     def verify(self, excerpt: Excerpt) -> Verdict:
+        if not self.applies(excerpt):
+            return Verdict()
         verdicts: dict[float, Verdict] = {}
         misses = 0
         for candidate in self.screen(excerpt):
@@ -65,21 +79,20 @@ class CellSearch:
     def read_carrier(self, excerpt: Excerpt, offset_hz: float) -> Verdict:
         """Prove the cells whose centre is within a few hundred hertz of the offset."""
         wide = excerpt.samples[: round(LONGEST_S * excerpt.sample_rate)]
-        carrier = resample(wide, excerpt.sample_rate, self.rate, offset_hz, self.passband_hz)
-        carrier = without_tones(carrier, self.rate, self.passband_hz)
-        cells: list[ProvedCell] = []
+        narrow = resample(wide, excerpt.sample_rate, self.rate, offset_hz, self.passband_hz)
+        carrier = Carrier(without_tones(narrow, self.rate, self.passband_hz), [], excerpt.share)
         stage = Stage.NO_SYNC
-        while len(cells) < MOST_CELLS:
-            outcome = self._prove_next(carrier, cells)
+        while len(carrier.proved) < MOST_CELLS:
+            outcome = self._prove_next(carrier)
             if isinstance(outcome, Stage):
                 stage = outcome
                 break
-            cells.append(outcome)
-        return Verdict([self._finding(excerpt, offset_hz, cell) for cell in cells], stage)
+            carrier.proved.append(outcome)
+        return Verdict([self._finding(excerpt, offset_hz, cell) for cell in carrier.proved], stage)
 
-    def _prove_next(self, carrier: Samples, proved: list[ProvedCell]) -> ProvedCell | Stage:
+    def _prove_next(self, carrier: Carrier) -> ProvedCell | Stage:
         stage = Stage.NO_SYNC
-        for attempt in self.attempts(carrier, proved):
+        for attempt in self.attempts(carrier):
             if isinstance(attempt.outcome, ProvedCell):
                 return attempt.outcome
             if attempt.convincing:

@@ -1,8 +1,8 @@
 """Detect OFDM of a given numerology by its cyclic prefixes, knowing nothing of what it carries."""
 
 import cmath
-from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,8 +13,7 @@ from ...native import kernels
 from .ofdm import Numerology
 
 
-@dataclass(frozen=True)
-class PrefixMatch:
+class PrefixMatch(NamedTuple):
     score: float  # exponential with mean 1 at each timing in noise; the best timing passes 15 about once in 10^4
     start: int  # the sample at which a half millisecond begins; a weak signal's may be whole symbols out
     frequency_hz: float  # of the subcarriers, modulo their spacing; half a spacing out for a half-shifted signal

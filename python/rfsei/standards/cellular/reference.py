@@ -1,8 +1,7 @@
 """The reference signals of LTE's downlink and of NB-IoT (TS 36.211 6.10.1, 10.2.6)."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -29,8 +28,7 @@ def m_sequence(initial: tuple[int, ...], taps: tuple[int, ...]) -> Floats:
     return to_signs(np.array(bits, np.uint8))
 
 
-@dataclass(frozen=True, eq=False)
-class Pilots:
+class Pilots(NamedTuple):
     """One antenna port's reference signal."""
 
     symbols: Integers  # [symbol] within a subframe

@@ -2,9 +2,9 @@
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import chain, takewhile
+from typing import NamedTuple
 
 from ...arrays import Floats, Integers, Samples
 from ...dsp.resample import has_only_factors, resampler
@@ -15,8 +15,7 @@ SCREENED = 0.75  # of the detected width, either way
 MOST_SNIPPETS = 8
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     time_s: float  # at which a sync signal roughly starts, in its first period
     offset_hz: float
     variant: int  # what else the screen can tell, such as which sequence it is
@@ -66,9 +65,9 @@ def chance_score(periods: int, dimensions: float, deviations: float) -> float:
 
 
 @lru_cache(maxsize=256)
-def quick_size(size: float, multiple: int, tolerance: float) -> int:
-    """Return the nearest multiple that transforms quickly, and very quickly if one does within the tolerance."""
-    near = sorted(range(multiple, round(2 * size) + multiple + 1, multiple), key=lambda count: abs(count - size))
+def quick_size(size: float, tolerance: float) -> int:
+    """Return the nearest size that transforms quickly, and very quickly if one does within the tolerance."""
+    near = sorted(range(max(int(0.9 * size), 1), int(1.1 * size) + 2), key=lambda count: abs(count - size))
     close = takewhile(lambda count: abs(count - size) <= tolerance * size, near)
     return next(
         chain((count for count in close if has_only_factors(count, (2, 3, 5, 7))), filter(has_only_factors, near))

@@ -1,8 +1,7 @@
 """Read a cell's MIB, given its sync signals."""
 
-from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from ...arrays import Integers, Samples
 from ...native import kernels
@@ -17,8 +16,7 @@ from .sync import PATH_DELAYS, SEARCHED, Sync
 LIKELIEST_PORTS = (2, 1, 4)
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(NamedTuple):
     cell: Cell
     timing: Timing
     receiver: Receiver
@@ -37,7 +35,7 @@ class Reading:
         self.receiver.cancel(sent, self.ports)
 
 
-def read_pbch(carrier: Samples, sync: Sync) -> Reading | Stage:
+def read_pbch(carrier: Samples, sync: Sync, share: float = 1.0) -> Reading | Stage:
     cell, layout = sync.cell, _layout(sync.cell)
     subframes = sync.timing.subframes_in_view(len(carrier), cell.pilot_subframes, layout.broadcast_symbols)
     if all(subframes % SUBFRAMES):
@@ -46,7 +44,7 @@ def read_pbch(carrier: Samples, sync: Sync) -> Reading | Stage:
     receiver = Receiver(carrier, layout, timing, subframes)
     for ports in LIKELIEST_PORTS:
         symbols = receiver.equalise(ports)
-        message = mib.PBCH[cell.extended].decode(symbols, cell.pci, ports)
+        message = mib.PBCH[cell.extended].decode(symbols, cell.pci, ports, share)
         if message and (n_rb := mib.bandwidth(message.payload)):
             return Reading(cell, timing, receiver, message, len(symbols), ports, n_rb)
     return Stage.BAD_CRC

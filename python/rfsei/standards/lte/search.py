@@ -40,7 +40,7 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     """Yield the places where a PSS may be, likeliest first. A candidate's variant is N_ID^(2)."""
     rate = excerpt.sample_rate
     samples = excerpt.samples[: round(SEARCHED / RATE * rate)]
-    size = quick_size(2 * rate * SYMBOL_S, 1, tolerance=0.01)
+    size = quick_size(2 * rate * SYMBOL_S, tolerance=0.01)
     periods = math.ceil(len(samples) / rate / HALF_FRAME_S - 0.01)
     reach = round(min(SCREENED * excerpt.bandwidth_hz / rate, 0.499) * size / BAND)
     centres = BAND * np.arange(-reach, reach + 1)

@@ -1,9 +1,8 @@
 """From a PSS to a cell's identity and frame timing, and cancelling its sync signals."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -31,8 +30,7 @@ WORTH_DECODING = 13.0  # noise passes this for one PSS peak in 300
 CONVINCING = 28.0
 
 
-@dataclass(frozen=True)
-class Sync:
+class Sync(NamedTuple):
     cell: Cell
     timing: Timing
     score: float  # exponential with mean 1 for each wrong identity, and at most 124

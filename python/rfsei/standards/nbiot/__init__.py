@@ -3,14 +3,14 @@
 from ..base import Standard
 from .cell import LABEL
 from .transmitter import draw
-from .verifier import SEARCH, applies, verify
+from .verifier import SEARCH
 
 STANDARD = Standard(
     LABEL,
     "NB-IoT downlink",
     periodic=True,
-    applies=applies,
-    verify=verify,
+    applies=SEARCH.applies,
+    verify=SEARCH.verify,
     draw=draw,
     shares_carrier_with=("lte_dl", "nr_dl"),
     verify_at=SEARCH.read_carrier,

@@ -45,7 +45,7 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     """Yield the places where an NPSS may be, likeliest first. A candidate's variant is its turn per symbol."""
     rate = excerpt.sample_rate
     samples = excerpt.samples[: round(SEARCHED_S * rate)]
-    size = quick_size(rate * SYMBOL_S / 2, 1, tolerance=0.05)
+    size = quick_size(rate * SYMBOL_S / 2, tolerance=0.05)
     periods = math.ceil(LEAST_SCREENED * len(samples) / rate / FRAME_S)
     reach = (SCREENED * excerpt.bandwidth_hz + OVERHANG_HZ) * size / rate  # bins
     firsts = np.arange(0, size, BAND_STEP) - (size + BAND - 1) // 2

@@ -1,9 +1,8 @@
 """From an NPSS to a cell's identity and frame numbers, and cancelling its NSSS."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -14,7 +13,7 @@ from ...native import kernels
 from ..cellular.estimation import delay_filter
 from ..cellular.screening import chance_score, rare_sum
 from ..cellular.timing import FRAME_S, SUBFRAMES, Timing
-from .cell import NPSS_SUBFRAME, NSSS_SUBFRAME, NUMEROLOGY, RATE, SUBCARRIERS, SYMBOLS
+from .cell import LTE_PILOT_SYMBOLS, NPSS_SUBFRAME, NSSS_SUBFRAME, NUMEROLOGY, RATE, SUBCARRIERS, SYMBOLS
 from .mib import REPEATS
 from .sequences import SHIFTS, match_nsss, npss, npss_waveform, nsss
 
@@ -31,10 +30,11 @@ WORTH_DECODING = 1.0
 CONVINCING = 2.0
 NSSS_DEVIATIONS = 4.5
 GAP_EVIDENCE = 5.0
+# In band, LTE's pilots take the NSSS's place in the other symbols (TS 36.211 10.2.7.2).
+WHOLE_SYMBOLS = np.array([symbol not in LTE_PILOT_SYMBOLS for symbol in SYMBOLS])
 
 
-@dataclass(frozen=True, eq=False)
-class Sync:
+class Sync(NamedTuple):
     pci: int
     timing: Timing
     score: float
@@ -83,7 +83,9 @@ def cancel_nsss(carrier: Samples, sync: Sync) -> tuple[float, float]:
     observed = sync.timing.read(carrier, *elements) * sent.conj()
     channel = _sync_filter().smooth(observed.mean(1), None)[:, None]
     sync.timing.cancel(carrier, *elements, sent * channel)
-    return mean_power(channel), mean_power(observed - channel)
+    clear = observed[:, WHOLE_SYMBOLS]
+    channel = _sync_filter().smooth(clear.mean(1), None)[:, None]
+    return mean_power(channel), mean_power(clear - channel)
 
 
 def _shifts(scores: Floats) -> Integers:

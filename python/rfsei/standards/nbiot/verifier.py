@@ -7,35 +7,23 @@ from itertools import product
 import numpy as np
 
 from ...arrays import Samples
-from ..base import Excerpt, Stage, Verdict
-from ..cellular.carriers import Attempt, CellSearch, ProvedCell
+from ..base import Stage
+from ..cellular.carriers import Attempt, Carrier, CellSearch, ProvedCell
 from ..cellular.receiver import Layout, Receiver
 from ..cellular.timing import SUBFRAMES
 from . import cell, mib
 from .search import locate, screen
 from .sync import CONVINCING, PATH_DELAYS, WORTH_DECODING, Sync, cancel_nsss, find_timings, identify
 
-NARROWEST_HZ = 90e3
-SHORTEST_S = 6e-3  # from the NPSS to the next NPBCH
 
-
-def applies(excerpt: Excerpt) -> bool:
-    wide_enough = excerpt.sample_rate >= cell.BANDWIDTH_HZ and excerpt.bandwidth_hz >= NARROWEST_HZ
-    return wide_enough and excerpt.duration_s >= SHORTEST_S
-
-
-def verify(excerpt: Excerpt) -> Verdict:
-    return SEARCH.verify(excerpt) if applies(excerpt) else Verdict()
-
-
-def _attempts(carrier: Samples, proved: list[ProvedCell]) -> Iterator[Attempt]:
-    for timing in find_timings(carrier):
-        sync = identify(carrier, timing, [int(known.evidence["pci"]) for known in proved])
+def _attempts(carrier: Carrier) -> Iterator[Attempt]:
+    for timing in find_timings(carrier.samples):
+        sync = identify(carrier.samples, timing, [int(known.evidence["pci"]) for known in carrier.proved])
         if sync and sync.score > WORTH_DECODING:
-            yield Attempt(_prove(carrier, sync), sync.score > CONVINCING)
+            yield Attempt(_prove(carrier.samples, sync, carrier.share), sync.score > CONVINCING)
 
 
-def _prove(carrier: Samples, sync: Sync) -> ProvedCell | Stage:
+def _prove(carrier: Samples, sync: Sync, share: float) -> ProvedCell | Stage:
     pci = sync.pci
     subframes = sync.timing.subframes_in_view(len(carrier), cell.PILOT_SUBFRAMES, cell.SYMBOLS)
     subframes = subframes[~sync.holds_nsss(subframes)]
@@ -47,7 +35,7 @@ def _prove(carrier: Samples, sync: Sync) -> ProvedCell | Stage:
     firsts = blocks.searchsorted(range(blocks[-1] + 1))
     for rotation, ports in product((mib.rotation(pci, frames), None), reversed(cell.PORTS)):
         summed = np.add.reduceat(receiver.equalise(ports, rotation), firsts)
-        if message := mib.NPBCH.decode(summed, pci, ports):
+        if message := mib.NPBCH.decode(summed, pci, ports, share):
             power, noise = cancel_nsss(carrier, sync)
             receiver.cancel(mib.NPBCH.blocks_from(message, len(summed), pci, ports)[blocks], ports, rotation)
             evidence = mib.evidence(
@@ -67,6 +55,9 @@ SEARCH = CellSearch(
     cell.LABEL,
     cell.RATE,
     passband_hz=cell.BANDWIDTH_HZ,
+    lowest_rate=cell.BANDWIDTH_HZ,
+    narrowest_hz=90e3,
+    shortest_s=6e-3,  # from the NPSS to the next NPBCH
     sync_reach_hz=110e3,
     most_misses=12,
     screen=screen,

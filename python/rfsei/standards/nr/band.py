@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ SEARCH_REACH = 22  # subcarriers by which a PSS can be off centre and still pass
 SEARCH_STEP = 0.5  # subcarriers; a frequency between two steps costs at most 0.9 dB
 
 
-@dataclass(frozen=True)
-class Sighting:
+class Sighting(NamedTuple):
     """A possible PSS."""
 
     body: float  # the sample at which its prefix ends
@@ -31,6 +31,7 @@ class Band:
     samples: Samples  # read-only ones are copied when a proved block is first taken away
     numerology: Numerology
     width_hz: float  # in which to search
+    share: float = 1.0  # of the chance of a false proof
 
     @property
     def symbol(self) -> float:

@@ -1,7 +1,9 @@
 """From a sighting of a PSS to one block's identity and soft bits, and from its decoded bits to its removal."""
 
+import math
 from dataclasses import dataclass
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,8 +29,7 @@ class Block:
     soft: Floats  # the PBCH's bits, still scrambled
 
 
-@dataclass(frozen=True)
-class Measurement:
+class Measurement(NamedTuple):
     frequency_hz: float
     power: float  # per element
     noise: float
@@ -51,7 +52,7 @@ def synchronise(band: Band, sighting: Sighting, like: Block | None = None) -> Bl
     pilots = ssb.pilots(pci)[like.pilot_sequence] if like else ssb.pilots(pci)
     received = band.block_at(body, frequency_hz)
     sequence, pilot_score, equalised = kernels.match_pilots(received, ssb.compose(pci), pilots, ssb.pilot_places(pci))
-    if not pilot_score >= (REPEAT_THRESHOLD if like else PILOT_THRESHOLD):
+    if not pilot_score >= (REPEAT_THRESHOLD if like else PILOT_THRESHOLD - math.log(band.share)):
         return None
     soft = equalised.take(ssb.pbch_places(pci)).view(np.float32)
     return Block(body, frequency_hz, pci, like.pilot_sequence if like else sequence, sss_score + pilot_score, soft)

@@ -1,7 +1,7 @@
 """Find the blocks of a quiet cell by their outline in a spectrogram: a narrow symbol, then three wide ones."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -22,16 +22,14 @@ APART_ROWS = 7  # within which two outlines overlap
 REACH_ROWS = 3  # either way; even the weakest block that can be read is placed to within one
 
 
-@dataclass(frozen=True)
-class Burst:
+class Burst(NamedTuple):
     band: Band
     score: float
     span: tuple[float, float]  # the samples between which its PSS may start
     frequency_hz: float
 
 
-@dataclass(frozen=True, eq=False)
-class Spectrogram:
+class Spectrogram(NamedTuple):
     power: Floats  # [time, frequency], from the lowest frequency up
     frames: int  # transforms that each row sums
 

@@ -1,7 +1,7 @@
 """Decode a block's PBCH, alone or together with its repeats in other frames."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -18,8 +18,7 @@ SFN_GUESSES = range(16, 32)  # how the bits change between frames hangs on the f
 MOST_COMBINATIONS = 3
 
 
-@dataclass(frozen=True, eq=False)
-class Reading:
+class Reading(NamedTuple):
     sfn: int
     ssb_index: int
     bits: Bits  # as sent

@@ -72,7 +72,10 @@ def _ranges(excerpt: Excerpt, width_hz: float) -> Iterator[list[Band]]:
             rate = _rate(excerpt.sample_rate, width_hz, fitting[0])
             samples = excerpt.samples.view() if rate == excerpt.sample_rate else excerpt.resampled(rate)
             samples.flags.writeable = rate != excerpt.sample_rate
-            yield [Band(samples, Numerology(spacing_hz, rate // spacing_hz), width_hz) for spacing_hz in fitting]
+            yield [
+                Band(samples, Numerology(spacing_hz, rate // spacing_hz), width_hz, excerpt.share)
+                for spacing_hz in fitting
+            ]
 
 
 class _Search:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from statistics import fmean
 
 from ...arrays import Floats, Samples
 from ...dsp.levels import to_db
@@ -117,9 +116,10 @@ class Uplink:
     def _finding(self, numerology: Numerology, transmission: Transmission, bodies: Floats, lowest_hz: float) -> Finding:
         columns = transmission.subcarriers
         width = columns.stop - columns.start
-        noise = fmean(pilot.noise for pilot in transmission.pilots)
+        pilots = transmission.pilots
+        noise = sum(pilot.noise for pilot in pilots) / len(pilots)
         # A comb of pilots is as much stronger than the data as it is sparser.
-        power = max(fmean(pilot.power for pilot in transmission.pilots) - noise, 0) / self.family.comb
+        power = max(sum(pilot.power for pilot in pilots) / len(pilots) - noise, 0) / self.family.comb
         start = max(float(bodies[0]) - numerology.prefix, 0)
         return Finding(
             label=self.label,
