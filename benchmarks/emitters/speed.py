@@ -14,7 +14,7 @@ from gnuradio.rfsei.arrays import Samples
 
 NOISE_SAMPLES = 20_000_000
 # A child's ru_maxrss starts at its parent's, and VmHWM does not.
-PEAK = "from gnuradio.rfsei.cli import app; app(standalone_mode=False); "
+PEAK = "from gnuradio.rfsei.cli import application; application()(standalone_mode=False); "
 PEAK += "print(*(line for line in open('/proc/self/status') if 'VmHWM' in line))"
 
 

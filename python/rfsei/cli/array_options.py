@@ -6,16 +6,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from ..errors import SettingError
-from .options import hertz
 
 if TYPE_CHECKING:
     from ..recordings import Recording
 
-StatedRate = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate, such as 2.4M.")]
-StatedFormat = Annotated[
-    str | None, typer.Option("--format", metavar="TYPE", help="SigMF sample type, such as cu8 or cf32_le.")
-]
-StatedFrequency = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")]
 Array = Annotated[
     str | None,
     typer.Option(

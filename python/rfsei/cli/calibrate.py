@@ -1,13 +1,15 @@
 """rfsei calibrate"""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from ..errors import RfseiError, SettingError, require_range
-from .array_options import Array, StatedFormat, StatedFrequency, StatedRate
+from ..errors import SettingError, require_range
+from ..files import check_writable
+from .array_options import Array
+from .messages import say, warn
+from .options import Force, StatedFormat, StatedFrequency, StatedRate
 
 
 def calibrate(
@@ -23,23 +25,20 @@ def calibrate(
     rate: StatedRate = None,
     sample_format: StatedFormat = None,
     frequency: StatedFrequency = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the file if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Measure the gain and phase of each of an array's channels, for `rfsei scan --calibration`.
 
     It holds until the radio is retuned or restarted.
     """
     from .. import calibrating
-    from ..files import check_writable
     from ..recordings import open_array
     from ..sensing.array.antennas import geometry_of
 
     if cabled == (azimuth is not None):
         raise SettingError("say how the reference arrives: give either --azimuth DEG or --cabled")
     require_range("--azimuth", azimuth or 0, -360, 360)
-    if out.exists() and not force:
-        raise RfseiError(f"{out}: already exists. Choose another name, or add --force to replace it.")
-    check_writable(out)
+    check_writable(out, overwrite=force)
     opened = open_array(
         recording,
         geometry=geometry_of(array),
@@ -49,9 +48,8 @@ def calibrate(
         frequency=frequency,
     )
     measured = calibrating.calibrate(opened, azimuth)
-    for warning in opened.warnings():
-        print(f"rfsei: warning: {warning}", file=sys.stderr)
+    warn(*opened.warnings())
     measured.save(out, force)
     for channel, (gain_db, phase_deg) in enumerate(zip(measured.gains_db, measured.phases_deg, strict=True)):
         print(f"channel {channel}: {gain_db:+6.2f} dB {phase_deg:+7.1f}°")
-    print(f"Wrote {out}", file=sys.stderr)
+    say(f"Wrote {out}")

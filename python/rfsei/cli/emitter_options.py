@@ -1,7 +1,6 @@
 """The options that say how labelled bursts are read, which several commands share."""
 
-import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -9,9 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from ..errors import RfseiError
-from ..files import check_writable
-from .options import hertz
+from .messages import warn
 from .progress import progress_bar
 
 if TYPE_CHECKING:
@@ -19,28 +16,17 @@ if TYPE_CHECKING:
     from ..emitters.exporting import Reading
     from ..emitters.writing import Layout
 
-Rate = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Sample rate of raw files or arrays.")]
-SampleFormat = Annotated[str | None, typer.Option("--format", metavar="TYPE", help="SigMF sample type, such as cu8.")]
-Frequency = Annotated[float | None, typer.Option(parser=hertz, metavar="HZ", help="Tuned frequency.")]
-FileChannel = Annotated[int | None, typer.Option(metavar="N", help="Which of several channels, from 0.")]
 Names = Annotated[
     str | None, typer.Option(metavar="PATTERN", help="Take labels from file names, such as '{emitter}_day{day}_*'.")
 ]
 Ignore = Annotated[list[str] | None, typer.Option(metavar="NAME", help="An emitter to leave out.")]
 SplitBy = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="What is held out whole, or burst.  [default: recording]")
+    str | None,
+    typer.Option(
+        metavar="COLUMN",
+        help="The column whose values are held out whole for the test, or burst.  [default: recording]",
+    ),
 ]
-
-
-def warn(warnings: Sequence[str]) -> None:
-    for warning in warnings:
-        print(f"rfsei: warning: {warning}", file=sys.stderr)
-
-
-def check_model_writable(out: Path, force: bool) -> None:
-    if out.is_file() and not force:
-        raise RfseiError(f"{out}: already exists. Choose another name, or replace it with --force.")
-    check_writable(out)
 
 
 @contextmanager
@@ -58,7 +44,7 @@ def opened_data(
         return
     with TemporaryDirectory(prefix=".rfsei-", dir=beside.absolute().parent) as folder:
         with progress_bar("Reading") as advance:
-            warn(export(paths, Path(folder, "export"), reading, layout, channel, on_file=advance).warnings)
+            warn(*export(paths, Path(folder, "export"), reading, layout, channel, on_file=advance).warnings)
         yield Dataset.open(Path(folder, "export"))
 
 

@@ -7,38 +7,40 @@ from typing import Annotated
 import typer
 
 from ..errors import require_choice
-from ..files import write_atomically
-from .emitter_options import (
-    FileChannel,
-    Frequency,
-    Ignore,
-    Names,
-    Rate,
-    SampleFormat,
-    check_model_writable,
-    opened_data,
-)
+from ..files import check_writable, write_atomically
+from .emitter_options import Ignore, Names, opened_data
+from .options import FileChannel, Force, StatedFormat, StatedFrequency, StatedRate
 
 
 def enroll(
-    recordings: Annotated[list[Path], typer.Argument(metavar="RECORDING...", help="With a few bursts of each radio.")],
+    recordings: Annotated[
+        list[Path], typer.Argument(metavar="RECORDING...", help="Recordings with a few bursts of each new radio.")
+    ],
     model: Annotated[Path, typer.Option(metavar="MODEL.onnx", help="A default model from `rfsei train emitters`.")],
     out: Annotated[Path, typer.Option(metavar="MODEL.onnx", help="The model to write.")],
     name: Annotated[
-        str | None, typer.Option(help="The radio that sent every burst.  [default: each annotation's core:label]")
+        str | None,
+        typer.Option(
+            "--emitter",
+            "--name",
+            metavar="NAME",
+            help="The radio that sent every burst.  [default: each annotation's core:label]",
+        ),
     ] = None,
     names: Names = None,
-    only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Enrol this one of those labelled.")] = None,
+    only: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Enrol only this radio, of those that are labelled.")
+    ] = None,
     ignore: Ignore = None,
     replace: Annotated[bool, typer.Option("--replace", help="Enrol anew a radio that the model has.")] = False,
-    rate: Rate = None,
-    sample_format: SampleFormat = None,
-    frequency: Frequency = None,
+    rate: StatedRate = None,
+    sample_format: StatedFormat = None,
+    frequency: StatedFrequency = None,
     channel: FileChannel = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the output if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Add radios to a model from a few bursts each, with no retraining."""
-    check_model_writable(out, force)
+    check_writable(out, overwrite=force)
     from ..emitters.enrolling import enrol
     from ..emitters.exporting import Reading
     from ..emitters.model import EmitterModel

@@ -7,8 +7,9 @@ import typer
 
 from ..emitters.parts import Part
 from ..errors import SettingError
-from .emitter_options import FileChannel, Frequency, Ignore, Names, Rate, SampleFormat, SplitBy, split_note, warn
-from .options import hertz
+from .emitter_options import Ignore, Names, SplitBy, split_note
+from .messages import warn
+from .options import FileChannel, Force, StatedFormat, StatedFrequency, StatedRate, hertz
 from .progress import progress_bar
 
 
@@ -18,11 +19,19 @@ def export(
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
     frame_length: Annotated[int, typer.Option(metavar="N", help="Samples in a frame.")] = 128,
-    part: Annotated[str, typer.Option(metavar="all|transient|preamble|bulk", help="Of each burst.")] = "all",
-    transient_end: Annotated[int, typer.Option(metavar="N", help="In samples from the start.")] = Part.transient_end,
-    preamble_end: Annotated[int, typer.Option(metavar="N", help="In samples from the start.")] = Part.preamble_end,
+    part: Annotated[
+        str, typer.Option(metavar="all|transient|preamble|bulk", help="The part of each burst to keep.")
+    ] = "all",
+    transient_end: Annotated[
+        int, typer.Option(metavar="N", help="The sample at which the transient ends.")
+    ] = Part.transient_end,
+    preamble_end: Annotated[
+        int, typer.Option(metavar="N", help="The sample at which the preamble ends.")
+    ] = Part.preamble_end,
     split_by: SplitBy = None,
-    hold_out: Annotated[list[str] | None, typer.Option(metavar="VALUE", help="Of that column, to test on.")] = None,
+    hold_out: Annotated[
+        list[str] | None, typer.Option(metavar="VALUE", help="A value of the --split-by column to test on.")
+    ] = None,
     names: Names = None,
     column: Annotated[
         list[str] | None, typer.Option(metavar="NAME=KEY", help="A label column, from an array or a SigMF key.")
@@ -33,19 +42,22 @@ def export(
         int | None, typer.Option(metavar="FRAMES", min=1, help="Cut continuous signals into bursts this long.")
     ] = None,
     channel_rate: Annotated[
-        float | None, typer.Option(parser=hertz, metavar="HZ", help="Resample to this.  [default: the lowest]")
+        float | None,
+        typer.Option(parser=hertz, metavar="HZ", help="The model's sample rate.  [default: the recordings' lowest]"),
     ] = None,
     channel_frequency: Annotated[
-        float | None, typer.Option(parser=hertz, metavar="HZ", help="The radios' nominal one.  [default: as tuned]")
+        float | None,
+        typer.Option(parser=hertz, metavar="HZ", help="The radios' nominal frequency.  [default: as tuned]"),
     ] = None,
     channel_spacing: Annotated[
-        float | None, typer.Option(parser=hertz, metavar="HZ", help="Between the channels of radios that hop.")
+        float | None,
+        typer.Option(parser=hertz, metavar="HZ", help="The distance between the channels of radios that hop."),
     ] = None,
-    rate: Rate = None,
-    sample_format: SampleFormat = None,
-    frequency: Frequency = None,
+    rate: StatedRate = None,
+    sample_format: StatedFormat = None,
+    frequency: StatedFrequency = None,
     channel: FileChannel = None,
-    force: Annotated[bool, typer.Option("--force", help="Replace the export if it exists.")] = False,
+    force: Force = False,
 ) -> None:
     """Turn bursts that are labelled with their radio into training, validation and test frames."""
     from ..emitters import exporting
@@ -68,7 +80,7 @@ def export(
     chosen = {"sample_rate": channel_rate, "frequency_hz": channel_frequency, "spacing_hz": channel_spacing}
     with progress_bar("Exporting") as advance:
         summary = exporting.export(recordings, out, reading, layout, chosen, overwrite=force, on_file=advance)
-    warn(summary.warnings)
+    warn(*summary.warnings)
     print(f"Wrote {out}: {summary.frames} frames of {frame_length} samples from {summary.emitters} emitters.")
     print(", ".join(f"{count} {name}" for name, count in zip(SPLITS, summary.bursts, strict=True)), "bursts.")
     print(f"The test bursts are {split_note(summary.held_out_by)}.")

@@ -8,8 +8,9 @@ import typer
 
 from ..defaults import Device
 from ..emitters.recipe import DEFAULT, Recipe
-from ..files import write_atomically
-from .emitter_options import FileChannel, Ignore, Names, SplitBy, check_model_writable, opened_data, split_note
+from ..files import check_writable, write_atomically
+from .emitter_options import Ignore, Names, SplitBy, opened_data, split_note
+from .options import FileChannel, Force
 from .progress import share_bar
 from .simulation_options import snr_range
 
@@ -25,13 +26,22 @@ def train_emitters(
     arch: Annotated[
         str, typer.Option(metavar="NAME", help="default, cnn, fullconv, lstm, cldnn, ensemble or FILE.py:FACTORY.")
     ] = DEFAULT,
-    seed: Annotated[int, typer.Option(min=0, max=2**32 - 1, help="Sets the noise and the first weights.")] = 0,
+    seed: Annotated[
+        int, typer.Option(metavar="N", min=0, max=2**32 - 1, help="Sets the noise and the first weights.")
+    ] = 0,
     snr: Annotated[
-        str | None, typer.Option(metavar="DB|LOW:HIGH", help="Of the noise that is added.  [default: -10:45]")
+        str | None,
+        typer.Option(metavar="DB|LOW:HIGH", help="The SNR at which noise is added in training.  [default: -10:45]"),
     ] = None,
-    frames_per_emitter: Annotated[int | None, typer.Option(metavar="N", min=1, help="Train on no more.")] = None,
-    epochs: Annotated[int, typer.Option(min=1, help="The most passes of a network over the frames.")] = Recipe.epochs,
-    steps: Annotated[int | None, typer.Option(min=1, help="The most batches of 64, in place of --epochs.")] = None,
+    frames_per_emitter: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most frames of each radio to train on.")
+    ] = None,
+    epochs: Annotated[
+        int, typer.Option(metavar="N", min=1, help="The most passes of a network over the frames.")
+    ] = Recipe.epochs,
+    steps: Annotated[
+        int | None, typer.Option(metavar="N", min=1, help="The most batches of 64, in place of --epochs.")
+    ] = None,
     opening: Annotated[
         bool, typer.Option(help="Let the default model learn a burst's first 512 samples, with any address in them.")
     ] = True,
@@ -40,9 +50,12 @@ def train_emitters(
     ignore: Ignore = None,
     channel: FileChannel = None,
     device: Annotated[Device, typer.Option(help="Where the model is fitted.")] = Device.CPU,
-    force: Annotated[bool, typer.Option("--force", help="Replace the model if it exists.")] = False,
+    force: Force = False,
 ) -> None:
-    """Train a model that tells radios apart. If it is killed, the same command goes on from its last checkpoint."""
+    """Train a model that tells radios apart.
+
+    If a network's training is killed, the same command goes on from its last checkpoint.
+    """
     recipe = Recipe(
         arch=arch,
         seed=seed,
@@ -53,7 +66,7 @@ def train_emitters(
         opening=opening,
         device=device.value,
     )
-    check_model_writable(out, force)
+    check_writable(out, overwrite=force)
     from ..emitters.exporting import Reading
     from ..emitters.scoring import score
     from ..emitters.training import train
