@@ -1,19 +1,24 @@
-"""The default model on the simulated fleet: collapse at -10 dB, strangers, enrolment, and a new receiver."""
+"""The default model on the simulated fleet: collapse at -10 dB, strangers, enrolment, a new receiver, and a scan."""
 
 from collections.abc import Iterable, Sequence
+from operator import attrgetter
 from pathlib import Path
 
 import numpy as np
 from fleets import LATER, exported, trained, work_folder
 
+from gnuradio.rfsei import EmitterIdentifier, Scan, open_recording
 from gnuradio.rfsei.arrays import Floats, Samples
 from gnuradio.rfsei.emitters.dataset import Dataset
 from gnuradio.rfsei.emitters.enrolling import enrol
+from gnuradio.rfsei.emitters.marks import Mark, annotated, are_simultaneous
 from gnuradio.rfsei.emitters.model import EmitterModel
 from gnuradio.rfsei.emitters.noise import add_noise
 from gnuradio.rfsei.simulate.fleet import Fleet
 
+BANDWIDTH = attrgetter("bandwidth_hz")
 KNOWN, ENROLMENT_BURSTS = 48, 5
+CROWD = Fleet(radios=864, receivers=1, bursts=1, takes=1, gap=0, day=4)  # 16 strangers may have a twin by luck, or none
 
 
 def judged(model: EmitterModel, bursts: Iterable[Samples]) -> tuple[Floats, Floats]:
@@ -37,12 +42,14 @@ def collapse(model: EmitterModel, clean: Sequence[Samples]) -> None:
 def strangers(model: EmitterModel, names: Sequence[str], modulations: Sequence[str], bursts: Sequence[Samples]) -> None:
     is_known, is_keyed = np.isin(names, model.classes), np.array(modulations) == "ook"
     _, margins = judged(model, bursts)
+    _, crowd = judged(model, (burst for name, _, burst in CROWD.take(0, 0) if name not in names))
     for name, limit in (("its own threshold", 0), ("95% accepted", np.quantile(margins[is_known], 0.05))):
         accepted, rejected = np.mean(margins[is_known] >= limit), margins < limit
         print(
             f"At {name}: {accepted:.1%} of known bursts accepted, and {1 - rejected[is_known & is_keyed].mean():.1%} "
             f"of their OOK ones; {rejected[~is_known].mean():.1%} of "
-            f"{np.sum(~is_known)} strangers rejected, and {rejected[~is_known & ~is_keyed].mean():.1%} without OOK."
+            f"{np.sum(~is_known)} strangers rejected, and {rejected[~is_known & ~is_keyed].mean():.1%} without OOK; "
+            f"{np.mean(crowd < limit):.1%} of {len(crowd)} other radios, with a burst each."
         )
 
 
@@ -66,6 +73,24 @@ def receivers(model: EmitterModel) -> None:
         print(f"Trained on rx0, {right:.1%} of {len(names)} bursts at rx{receiver} are right.")
 
 
+def scanning(folder: Path, model: EmitterModel) -> None:
+    """A scan has to find each burst, which `identify` is given. `unknown` counts as wrong."""
+    (path,) = Fleet(receivers=1, bursts=2, takes=1, frames=32, gap=26_000, day=5).write(folder / "scan", overwrite=True)
+    recording, identifier = open_recording(path), EmitterIdentifier(model)
+    marks, found = annotated(recording), list(Scan(recording, identify=identifier).records())
+    widest = (
+        max((each for each in found if are_simultaneous(Mark.of(each), mark)), key=BANDWIDTH, default=None)
+        for mark in marks
+    )
+    is_keyed = np.array([mark.fields["rfsei:modulation"] == "ook" for mark in marks])
+    for way, records in (("A scan", widest), ("identify", identifier.records(recording))):
+        right = np.array(
+            [bool(record) and record.emitter == mark.name for record, mark in zip(records, marks, strict=True)]
+        )
+        fsk, ook = right[~is_keyed], right[is_keyed]
+        print(f"{way} names {fsk.sum()} of {len(fsk)} FSK bursts, and {ook.sum()} of {len(ook)} OOK ones.")
+
+
 if __name__ == "__main__":
     folder = work_folder(__doc__)
     data = exported(folder)
@@ -76,3 +101,4 @@ if __name__ == "__main__":
     enrolment(folder, known, data)
     collapse(model, bursts)
     receivers(model)
+    scanning(folder, model)

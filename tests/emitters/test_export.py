@@ -176,11 +176,13 @@ def test_nothing_is_overwritten_unasked(rfsei, fleet, data, tmp_path):
     assert [path.name for path in tmp_path.iterdir()] == ["notes.txt"]
 
 
-def test_the_stored_format_opens_and_a_newer_one_is_refused(tmp_path):
-    data = Dataset.open(ROOT / "tests/formats/export-v1")
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_formats_open_and_a_newer_one_is_refused(tmp_path, version):
+    data = Dataset.open(ROOT / f"tests/formats/export-v{version}")
+    assert data.export.channel.keeps_skirts == (version == 2)
     assert (data.emitters, data.frame_length, len(data)) == (("a", "b"), 16, 6)
     np.testing.assert_array_equal(data.samples(1), np.arange(20, 40) + 1j)
     description = shutil.copytree(data.export.path, tmp_path / "copy") / "export.json"
-    description.write_text(description.read_text().replace('"format_version": 1', '"format_version": 2'))
-    with pytest.raises(RfseiError, match="format 2"):
+    description.write_text(description.read_text().replace(f'"format_version": {version}', '"format_version": 3'))
+    with pytest.raises(RfseiError, match="format 3"):
         Dataset.open(description.parent)

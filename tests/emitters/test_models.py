@@ -13,8 +13,10 @@ from gnuradio.rfsei.classify.cnn import SHIPPED_MODEL
 from gnuradio.rfsei.dsp.resample import resample, shift
 from gnuradio.rfsei.emitters.aggregation import multinomial, summed, vote_table
 from gnuradio.rfsei.emitters.balancing import balanced, fit_handicaps
+from gnuradio.rfsei.emitters.dataset import Dataset
 from gnuradio.rfsei.emitters.demo import FLEET, demo_emitter_model, demo_fleet_recording
 from gnuradio.rfsei.emitters.experts import MOST_TRAITS
+from gnuradio.rfsei.emitters.exporting import export
 from gnuradio.rfsei.emitters.identifying import EmitterIdentifier
 from gnuradio.rfsei.emitters.marks import detected
 from gnuradio.rfsei.emitters.model import EmitterModel
@@ -87,6 +89,16 @@ def test_another_rate_and_tuning_keep_the_carrier_offset(tmp_path, rng, modulati
     truths = labels_of(path)[:4]
     assert burst_names(Scan(recording, identify=identifier).records()) == truths
     assert burst_names(identifier.records(recording)) == truths
+
+
+def test_a_scan_names_keyed_bursts_as_their_annotations_do(tmp_path):
+    keyed = replace(FLEET, bursts=20, gap=600, modulations=("ook",))
+    export(keyed.write(tmp_path / "fleet"), tmp_path / "frames")
+    identifier = EmitterIdentifier(train(Dataset.open(tmp_path / "frames"), Recipe()).model)
+    (path,) = replace(keyed, bursts=3, takes=1, gap=FLEET.gap, day=1).write(tmp_path)
+    scanned = burst_names(Scan(open_recording(path), identify=identifier).records())
+    assert sum(np.array(scanned) == labels_of(path)) >= 10
+    assert sum(np.array(scanned) == [record.emitter for record in identifier.records(open_recording(path))]) >= 11
 
 
 def test_a_bursts_spectral_lines_are_no_bursts_of_their_own():
@@ -169,15 +181,16 @@ def test_a_stranger_is_not_judged_by_a_witness_that_only_does_no_harm_in_naming(
     assert np.mean(fits >= weighing.threshold) == pytest.approx(0.95, abs=0.02)
 
 
-def test_the_stored_format_still_names_its_radios(tmp_path):
+@pytest.mark.parametrize("version", [1, 2])
+def test_the_stored_formats_still_name_their_radios(tmp_path, version):
     (path,) = replace(FLEET, bursts=3, takes=1, gap=20_000, modulations=("msk", "4fsk"), day=1).write(tmp_path)
-    identifier = EmitterIdentifier(ROOT / "tests/formats/emitters-v1.onnx", closed_set=True)
+    identifier = EmitterIdentifier(ROOT / f"tests/formats/emitters-v{version}.onnx", closed_set=True)
     assert [record.emitter for record in identifier.records(open_recording(path))] == labels_of(path)
 
 
 @pytest.mark.parametrize(
     ("field", "value", "message"),
-    [("format_version", 2, "version is 2"), ("known_answer", [0.0], "known-answer"), ("classes", ["a"], "classes")],
+    [("format_version", 3, "version is 3"), ("known_answer", [0.0], "known-answer"), ("classes", ["a"], "classes")],
 )
 def test_a_changed_model_is_refused(tmp_path, field, value, message):
     graph = onnx.load(demo_emitter_model())

@@ -8,15 +8,15 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Floats
-from ..classify.metadata import check_kind, encode_fields, read_field
+from ..classify.metadata import PREFIX, check_kind, encode_fields, read_field
 from ..record import UNKNOWN
-from . import features
 from .balancing import balanced
 from .channel import Channel
+from .features import VERSION
 from .gallery import Embedding, Gallery
 
 KIND = "emitters"
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the first one's channel keeps no skirts, and its graph takes no readings
 ACCEPTED = 0.95  # of enrolled radios' bursts, which sets the threshold
 
 
@@ -37,6 +37,7 @@ class Fingerprints:
     opened: Weighing | None  # for a burst that is seen from its start, if that helps
     usual_length: float  # of the training bursts, in units of 128 samples
     handicaps: Floats
+    features: int = VERSION
 
     def judge(self, seen: Embedding, lengths: Floats, weighing: Weighing) -> tuple[Floats, Floats]:
         """Return [burst, emitter], as log-likelihoods over a stranger's, and by how much the best one is accepted."""
@@ -58,7 +59,7 @@ class Fingerprints:
             *self.gallery.templates,
         )
         return {
-            "features": features.VERSION,
+            "features": self.features,
             "gallery": list(map(_packed, arrays)),
             "plain": asdict(self.plain),
             "opened": self.opened and asdict(self.opened),
@@ -67,12 +68,15 @@ class Fingerprints:
 
     @classmethod
     def from_fields(cls, fields: Mapping[str, Any]) -> Self:
-        if fields["features"] != features.VERSION:
-            raise ValueError("it was trained on other features than this program computes")
+        if fields["features"] not in range(1, VERSION + 1):
+            raise ValueError(
+                f"its features are of version {fields['features']!r}, and this gr-rfsei has up to {VERSION}"
+            )
         handicaps, traits, variances, middle, *templates = map(_unpacked, fields["gallery"])
         opened = fields["opened"] and Weighing(**fields["opened"])
         gallery = Gallery(traits, variances, templates, middle)
-        return cls(gallery, Weighing(**fields["plain"]), opened, float(fields["usual_length"]), handicaps)
+        plain, usual_length = Weighing(**fields["plain"]), float(fields["usual_length"])
+        return cls(gallery, plain, opened, usual_length, handicaps, fields["features"])
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +114,7 @@ class Card:
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> Self:
         """Raise ValueError, with the reason, unless the metadata describes a model that this version can run."""
-        check_kind(metadata, KIND, FORMAT_VERSION)
+        check_kind(metadata, KIND, 1 if metadata.get(f"{PREFIX}format_version") == "1" else FORMAT_VERSION)
         fields = {name: read_field(metadata, name) for name in cls.__dataclass_fields__}
         try:
             fields |= {name: tuple(fields[name]) for name in ("classes", "span", "known_answer")}

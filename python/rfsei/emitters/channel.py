@@ -1,16 +1,23 @@
 """Which samples a model sees. Exporting, identifying and scanning all come through here, so they agree."""
 
-from dataclasses import dataclass
-from typing import cast
+from dataclasses import dataclass, field
 
 from ..arrays import Samples
 from ..dsp.resample import resample, shift
 from ..errors import require_range
+from ..record import Record
 from ..recordings.opening import MAX_RATE, MIN_RATE
 from ..recordings.segments import MAX_FREQUENCY_HZ
 from ..sensing.measurement import PASSBAND
+from .spectra import has_clear_skirts
+
+SKIRTS = 8.0  # times a burst's width, within which its skirts show its edges and its phase noise
 
 Band = tuple[float, float]
+
+
+def band_of(record: Record) -> Band:
+    return record.offset_hz - record.bandwidth_hz / 2, record.offset_hz + record.bandwidth_hz / 2
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,7 @@ class Channel:
     sample_rate: float
     frequency_hz: float | None = None  # the nominal one; by default, wherever the receiver is tuned
     spacing_hz: float | None = None  # between nominal frequencies, for radios that hop
+    keeps_skirts: bool = field(default=False, compare=False)  # of a burst that has no neighbour
 
     def __post_init__(self) -> None:
         require_range("the channel's rate", self.sample_rate, MIN_RATE, MAX_RATE)
@@ -38,23 +46,37 @@ class Channel:
 
     def cut(self, samples: Samples, rate: float, tuned_hz: float | None, band_hz: Band | None) -> Samples | None:
         """Return a burst from the receiver's own samples. One that is narrow is filtered from its neighbours."""
-        offset_hz = None if band_hz is None else sum(band_hz) / 2
-        if (nominal_hz := self.nominal_hz(offset_hz, tuned_hz, rate)) is None:
+        if band_hz is None:
+            return self.retune(samples, rate, tuned_hz)
+        centre_hz, width_hz = sum(band_hz) / 2, band_hz[1] - band_hz[0]
+        if (nominal_hz := self.nominal_hz(centre_hz, tuned_hz, rate)) is None:
             return None
-        if band_hz and 0 < (passband_hz := PASSBAND * (band_hz[1] - band_hz[0])) < rate / 2:
-            centre_hz = sum(band_hz) / 2
+        if not 0 < PASSBAND * width_hz < rate / 2:
+            return self._whole(samples, rate, nominal_hz)
+
+        def filtered(passband_hz: float) -> Samples:
             isolated = resample(samples, rate, self.sample_rate, centre_hz, passband_hz)
             return shift(isolated, centre_hz - nominal_hz, self.sample_rate)
-        if rate == self.sample_rate and not nominal_hz:
-            return samples
-        return resample(samples, rate, self.sample_rate, nominal_hz)
+
+        if self.keeps_skirts:
+            is_narrow = SKIRTS * width_hz < min(rate, self.sample_rate) / 2
+            wide = filtered(SKIRTS * width_hz) if is_narrow else self._whole(samples, rate, nominal_hz)
+            reach_hz = SKIRTS * width_hz / 2 if is_narrow else rate / 2
+            if has_clear_skirts(wide, *(hz / self.sample_rate for hz in (centre_hz - nominal_hz, width_hz, reach_hz))):
+                return wide
+        return filtered(PASSBAND * width_hz)
 
     def retune(self, samples: Samples, rate: float, tuned_hz: float | None) -> Samples:
         """Return a burst that fills its samples' band, so is never outside the channel."""
-        return cast(Samples, self.cut(samples, rate, tuned_hz, None))
+        return self._whole(samples, rate, self.nominal_hz(None, tuned_hz, rate) or 0.0)
 
     def restore(self, isolated: Samples, rate: float, error_hz: float) -> Samples:
         """Undo the detector's change of rate, and put back the `error_hz` that it took out by centring the burst."""
         if rate > self.sample_rate:
             return resample(isolated, rate, self.sample_rate, -error_hz)
         return shift(resample(isolated, rate, self.sample_rate), error_hz, self.sample_rate)
+
+    def _whole(self, samples: Samples, rate: float, nominal_hz: float) -> Samples:
+        if rate == self.sample_rate and not nominal_hz:
+            return samples
+        return resample(samples, rate, self.sample_rate, nominal_hz)

@@ -19,7 +19,7 @@ from ..recordings.storage import stored_file
 from .channel import Channel
 from .parts import Part
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2  # the first one's channel keeps no skirts
 DESCRIPTION, FRAMES, REMAINDERS, BURSTS = "export.json", "frames.npy", "remainders.npy", "bursts.npy"
 SPLITS = ("train", "validation", "test")
 PLACE_FIELDS = [
@@ -166,9 +166,9 @@ def _read_export(path: Path) -> Export:
         raise RfseiError(f"{path}: is not an export, as it has no {DESCRIPTION}. Make one with `rfsei export`.")
     with about(path / DESCRIPTION):
         fields = load_json(stored_file(path / DESCRIPTION))
-    if (version := fields.get("format_version")) != FORMAT_VERSION:
+    if (version := fields.get("format_version")) not in range(1, FORMAT_VERSION + 1):
         raise RfseiError(
-            f"{path}: is an export of format {version!r}, and this gr-rfsei reads format {FORMAT_VERSION}. "
+            f"{path}: is an export of format {version!r}, and this gr-rfsei reads up to {FORMAT_VERSION}. "
             "Update gr-rfsei, or export again."
         )
     try:

@@ -119,9 +119,9 @@ def _channel(sources: Iterable[Source], reading: Reading) -> Channel:
         if isinstance(source, Dataset):
             channels.append(source.export.channel)
         elif isinstance(source, Recording):
-            channels.append(Channel(source.sample_rate, source.segments[0].frequency_hz))
+            channels.append(Channel(source.sample_rate, source.segments[0].frequency_hz, keeps_skirts=True))
         elif reading.rate:
-            channels.append(Channel(reading.rate, reading.frequency))
+            channels.append(Channel(reading.rate, reading.frequency, keeps_skirts=True))
         else:
             raise SettingError("Arrays do not state their sample rate. Give it with --rate, such as --rate 25M.")
     return replace(channels[0], sample_rate=min(channel.sample_rate for channel in channels))

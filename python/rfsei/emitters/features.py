@@ -9,7 +9,7 @@ import numpy as np
 
 from ..arrays import Floats, Integers, Samples, inner
 
-VERSION = 1
+VERSION = 2  # a model of version 1 takes no readings from the gauges
 FEWEST_SAMPLES = 32
 LAGS = np.array([*range(1, 25), 28, 32, 40, 48, 64])
 HARMONIC_LAGS = np.array([1, 2, 3, 4, 6, 8])
@@ -82,7 +82,7 @@ def unit_power(bursts: Samples) -> Samples:
 def _correlations(values: Samples | Floats, lags: Integers) -> Samples:
     count, earlier, later = values.shape[1], values.conj()[:, None], values[..., None]  # one conjugate serves every lag
     sums = [earlier[..., : max(count - lag, 0)] @ later[:, lag:] for lag in lags.tolist()]
-    return np.hstack(sums)[..., 0] / np.maximum(count - lags, 1).astype(np.float32)
+    return np.concatenate(sums, 1)[..., 0] / np.maximum(count - lags, 1).astype(np.float32)
 
 
 def _turned(carrier: Floats, lags: Integers) -> Samples:

@@ -42,14 +42,21 @@ class Fingerprinter(nn.Module):
         self.whiteners = nn.ModuleList(Whitener(torch.from_numpy(values), labels, each) for values in sources)
 
     def forward(
-        self, carrier: Tensor, centred: Tensor, kind: Tensor, uncentred: Tensor, lengths: Tensor, *opening: Tensor
+        self,
+        carrier: Tensor,
+        centred: Tensor,
+        kind: Tensor,
+        uncentred: Tensor,
+        lengths: Tensor,
+        readings: Tensor,
+        *opening: Tensor,
     ) -> tuple[Tensor, ...]:
         sources = [torch.cat((centred, uncentred), 1), *(torch.split(opening[0], self.pictures, 1) if opening else ())]
         templates = (whitener(values) for whitener, values in zip(self.whiteners, sources, strict=False))
-        return *self.experts(carrier, centred, kind, lengths), *templates
+        return *self.experts(carrier, centred, kind, readings, lengths), *templates
 
     def embed(self, views: Views, *openings: Floats) -> Embedding:
-        columns = (views.carrier, views.centred, views.kind, views.uncentred, views.lengths, *openings)
+        columns = (views.carrier, views.centred, views.kind, views.uncentred, views.lengths, views.readings, *openings)
         chunks = zip(*(torch.split(torch.from_numpy(column).float(), CHUNK) for column in columns), strict=True)
         traits, variances, *templates = (
             torch.cat(parts).numpy() for parts in zip(*(self(*chunk) for chunk in chunks), strict=True)

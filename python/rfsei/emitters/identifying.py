@@ -42,7 +42,9 @@ class EmitterIdentifier:
             record, tuned_hz = measured(recording, mark, number), mark.segment(recording).frequency_hz
             burst = channel.cut(mark.read(recording, most), recording.sample_rate, tuned_hz, mark.band_hz)
             if burst is not None:
-                record = self.of_samples(record, burst if marks else trimmed(burst, self.model.card.lead), True)
+                record = self.of_samples(
+                    record, burst if marks else trimmed(burst, self.model.card.lead, channel), True
+                )
             yield record
 
     def mismatches(self, recording: Recording) -> list[str]:

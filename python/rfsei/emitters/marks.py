@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Samples, inner
+from ..arrays import Floats, Samples
 from ..classify.hybrid import Analyser
 from ..defaults import Mode
 from ..dsp.levels import mean_power, to_db
@@ -19,7 +19,8 @@ from ..recordings.metadata import Fields
 from ..scan import Scan
 from ..sensing.clipping import clipped_share
 from ..sensing.grouping import DEPTH
-from .channel import Band
+from .channel import Band, band_of
+from .spectra import power_spectrum
 
 QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
 MEASURED_SAMPLES = 1 << 13
@@ -38,8 +39,7 @@ class Mark:
 
     @classmethod
     def of(cls, record: Record) -> Self:
-        band_hz = record.offset_hz - record.bandwidth_hz / 2, record.offset_hz + record.bandwidth_hz / 2
-        return cls("", record.sample_start, record.sample_start + record.sample_count, band_hz)
+        return cls("", record.sample_start, record.sample_start + record.sample_count, band_of(record))
 
     def segment(self, recording: Recording) -> Segment:
         return next(segment for segment in reversed(recording.segments) if segment.sample_start <= self.start)
@@ -129,11 +129,7 @@ def levels(
 
 
 def _spectrum(samples: Samples) -> Floats:
-    """Return the power in each bin, scaled so that the mean is the signal's."""
-    size = min(BINS, len(samples))
-    window = np.hanning(size + 2)[1:-1]
-    spectra = np.fft.fft(samples[: len(samples) // size * size].reshape(-1, size) * window)
-    return inner(spectra.T, spectra.T).real / (len(spectra) * np.sum(window**2))
+    return power_spectrum(samples, BINS)
 
 
 def _floor(spectrum: Floats) -> float:

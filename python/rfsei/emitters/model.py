@@ -6,11 +6,11 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Floats, Samples
-from ..classify.inference import open_session, refusing_bad_model
+from ..classify.inference import check_known_answer, open_session, refusing_bad_model
 from ..errors import SettingError, require_choice
 from ..files import PathLike
 from ..record import UNKNOWN
-from . import features
+from . import features, gauges
 from .aggregation import RULES, log_softmax, multinomial, summed
 from .card import Card, Fingerprints
 from .gallery import Embedding
@@ -18,7 +18,6 @@ from .views import UNIT
 
 BATCH_FRAMES = 256
 MOST_SAMPLES = 1 << 18  # of a burst; more would cost time and change nothing
-KNOWN_ANSWER_TOLERANCE = 0.02
 
 
 class EmitterModel:
@@ -121,8 +120,7 @@ class EmitterModel:
             self.identify(np.ones(self.frame_length + features.FEWEST_SAMPLES, np.complex64), from_start=False)
         except Exception as error:  # ONNX Runtime's exceptions have no narrower base in common
             raise ValueError(f"its graph does not match its metadata ({str(error).strip()})") from error
-        if len(answer) != len(expected) or not np.allclose(answer, expected, rtol=0, atol=KNOWN_ANSWER_TOLERANCE):
-            raise ValueError("it fails its known-answer check, so its weights or this program's features have changed")
+        check_known_answer(answer, expected)
 
 
 def graph_inputs(bursts: Samples, card: Card, from_start: bool = True) -> dict[str, Floats]:
@@ -136,6 +134,8 @@ def graph_inputs(bursts: Samples, card: Card, from_start: bool = True) -> dict[s
         "uncentred": found.uncentred,
         "lengths": np.full(len(bursts), bursts.shape[1] / UNIT, np.float32),
     }
+    if card.fingerprints.features > 1:
+        inputs["readings"] = gauges.readings(bursts, found.carrier)
     if card.fingerprints.opened:
         seen = np.hstack(features.opening(bursts if from_start else bursts[:1]))
         inputs["opening"] = np.broadcast_to(seen, (len(bursts), seen.shape[1]))

@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from ..arrays import Floats, Integers, Mask, Samples, inner
+from ..arrays import Floats, Integers, Mask, Samples
 from ..dsp.resample import resample, shift
 from ..sensing.grouping import DEPTH
-from . import features
+from . import features, gauges
 from .dataset import Dataset
 from .noise import add_noise
+from .spectra import power_spectrum
 
 WIDE_SNRS_DB, WHOLE_SNRS_DB = (-10.0, 45.0), (10.0, 45.0)
 FAINT_SNRS_DB = (-13.0, -3.0)  # of single frames, which show the model what no evidence looks like
@@ -23,6 +24,7 @@ LONGEST = 1 << 15  # samples in a view
 UNIT = 128  # lengths are counted in these
 WHOLE_COPIES = 4  # the first copies are the whole burst, and also give its opening
 CLEAN_EVERY, FILTERED_EVERY, FAINT_EVERY, LOOPED_EVERY = 5, 4, 6, 12  # copies
+UNREAD = 1e6  # a reading that no fine expert accepts
 PASSBANDS = (1.0, 2.0)  # times the burst's width
 
 
@@ -38,6 +40,8 @@ class Views:
     centred: Floats
     kind: Floats
     uncentred: Floats
+    readings: Floats
+    is_clean: Mask  # neither filtered nor given more noise than the training SNR asks for
 
     def select(self, kept: Mask | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
@@ -49,6 +53,7 @@ class _Copy:
     snr_db: tuple[float, float] | None
     is_whole: bool
     is_filtered: bool = False
+    is_clean: bool = False
 
 
 def draw_views(
@@ -69,11 +74,20 @@ def draw_views(
             heard = _heard(rng, [part.samples(own) for part, own in map(bursts.__getitem__, numbers)], copy, numbers)
             found = features.averages(heard)
             described = np.full(len(numbers), count), labels[numbers], copy.lengths[numbers] / UNIT
-            batches.append((numbers, *described, found.carrier, np.hstack(found.groups), found.kind, found.uncentred))
+            averages = found.carrier, np.hstack(found.groups), found.kind, found.uncentred
+            readings = _readings(heard, found.carrier, copy)
+            batches.append((numbers, *described, *averages, readings, np.full(len(numbers), copy.is_clean)))
             if copy.is_whole:
                 openings.append(np.hstack(features.opening(heard)))
         on_progress((count + 1) / len(copies))
     return Views(*map(np.concatenate, zip(*batches, strict=True))), np.concatenate(openings)
+
+
+def _readings(bursts: Samples, carrier: Floats, copy: _Copy) -> Floats:
+    """The gauges are slow, and no use on a view that has been spoilt."""
+    if copy.is_clean or copy.is_whole:
+        return gauges.readings(bursts, carrier)
+    return np.full((len(bursts), sum(gauges.GROUPS)), UNREAD, np.float32)
 
 
 def _plan(rng: np.random.Generator, lengths: Integers, snr_db: tuple[float, float] | None) -> list[_Copy]:
@@ -83,7 +97,8 @@ def _plan(rng: np.random.Generator, lengths: Integers, snr_db: tuple[float, floa
         is_whole = number < min(WHOLE_COPIES, count // 2)
         usual = None if number % CLEAN_EVERY == 0 else WHOLE_SNRS_DB if is_whole else WIDE_SNRS_DB
         is_filtered = number % FILTERED_EVERY == FILTERED_EVERY - 1
-        copies.append(_Copy(lengths if is_whole else _shortened(rng, lengths), snr_db or usual, is_whole, is_filtered))
+        own = lengths if is_whole else _shortened(rng, lengths)
+        copies.append(_Copy(own, snr_db or usual, is_whole, is_filtered, is_clean=not usual and not is_filtered))
     faint = _Copy(np.minimum(lengths, UNIT), snr_db or FAINT_SNRS_DB, False)
     looped = np.where(lengths >= SHORTEST_LOOPED, np.maximum(np.minimum(LOOPS * lengths, LONGEST), lengths), lengths)
     long = _Copy(looped, snr_db or LOOPED_SNRS_DB, False)
@@ -111,9 +126,8 @@ def _batches(lengths: Integers) -> list[Integers]:
 def _heard(rng: np.random.Generator, bursts: list[Samples], copy: _Copy, numbers: Integers) -> Samples:
     length = int(copy.lengths[numbers[0]])
     starts = [0 if copy.is_whole else rng.integers(max(len(burst) - length, 0) + 1) for burst in bursts]
-    clean = noisy = np.stack(
-        [np.resize(burst[start : start + length], length) for burst, start in zip(bursts, starts, strict=True)]
-    )
+    pieces = (burst[start : start + length] for burst, start in zip(bursts, starts, strict=True))
+    clean = noisy = np.stack([piece if len(piece) == length else np.resize(piece, length) for piece in pieces])
     if copy.snr_db:
         frames = clean.reshape(len(clean), -1, length if length % UNIT else UNIT)
         noisy = add_noise(frames, rng.uniform(*copy.snr_db, (len(clean), 1)), rng).reshape(clean.shape)
@@ -123,8 +137,7 @@ def _heard(rng: np.random.Generator, bursts: list[Samples], copy: _Copy, numbers
 def _isolated(rng: np.random.Generator, burst: Samples, clean: Samples) -> Samples:
     """Filter to about the band that the detector would find."""
     size = features.FEWEST_SAMPLES
-    spectra = np.fft.fft(clean[: len(clean) // size * size].reshape(-1, size)[:64] * np.hanning(size))
-    power = inner(spectra.T, spectra.T).real
+    power = power_spectrum(clean[: 64 * size], size)
     occupied = np.fft.fftfreq(size)[power >= power.max() / DEPTH]
     centre, width = float(occupied.max() + occupied.min()) / 2, float(np.ptp(occupied)) + 1 / size
     passband = min(round(width * rng.uniform(*PASSBANDS) * size) / size, 1)

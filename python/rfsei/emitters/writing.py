@@ -8,18 +8,19 @@ from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike, NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from ..arrays import Integers, Samples, inner
 from ..errors import RfseiError, SettingError, require_choice, require_range
-from ..files import PathLike, writing_errors
+from ..files import PathLike, exists_error, writing_errors
 from ..record import UNKNOWN
 from .channel import Channel
 from .dataset import BURSTS, DESCRIPTION, FORMAT_VERSION, FRAMES, PLACE_FIELDS, REMAINDERS, SPLITS, Dataset, is_export
 from .features import FEWEST_SAMPLES
+from .growing import GrowingArray
 from .parts import FRAME_LENGTHS, Part
 from .splitting import Splitter
 
@@ -70,9 +71,9 @@ class DatasetWriter:
         with writing_errors(path):
             self._check_target()
             self._draft.mkdir(parents=True)
-            self._frames = _GrowingArray(self._draft / FRAMES, "<c8", (layout.frame_length,))
-            self._remainders = _GrowingArray(self._draft / REMAINDERS, "<c8")
-            self._table = _GrowingArray(self._draft / BURSTS, self._row)
+            self._frames = GrowingArray(self._draft / FRAMES, "<c8", (layout.frame_length,))
+            self._remainders = GrowingArray(self._draft / REMAINDERS, "<c8")
+            self._table = GrowingArray(self._draft / BURSTS, self._row)
 
     def __enter__(self) -> Self:
         return self
@@ -178,7 +179,7 @@ class DatasetWriter:
 
     def _check_target(self) -> None:
         if is_export(self._target) and not self._overwrite:
-            raise RfseiError(f"{self.path}: already exists. Choose another name, or replace it with --force.")
+            raise exists_error(self.path)
         if self._target.exists() and not is_export(self._target) and any(self._target.iterdir()):
             raise RfseiError(f"{self.path}: holds files that are not an export. Give a new or empty folder.")
 
@@ -189,33 +190,3 @@ class DatasetWriter:
         (self._target / DESCRIPTION).unlink(missing_ok=True)
         for name in (FRAMES, REMAINDERS, BURSTS, DESCRIPTION):
             shutil.move(self._draft / name, self._target / name)
-
-
-class _GrowingArray:
-    """A .npy file. NumPy pads the header so that the length can be filled in later."""
-
-    def __init__(self, path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
-        self.file, self._dtype, self._row_shape, self.count = path.open("w+b"), np.dtype(dtype), row_shape, 0
-        self._write_header()
-        self._origin = self.file.tell()
-
-    def append(self, rows: NDArray[Any]) -> None:
-        self.file.write(np.ascontiguousarray(rows, self._dtype).data)
-        self.count += len(rows)
-
-    def read(self, start: int, count: int) -> NDArray[Any]:
-        self.file.seek(self._origin + start * self._dtype.itemsize)
-        return np.frombuffer(self.file.read(count * self._dtype.itemsize), self._dtype).copy()
-
-    def overwrite(self, start: int, rows: NDArray[Any]) -> None:
-        self.file.seek(self._origin + start * self._dtype.itemsize)
-        self.file.write(rows.data)
-
-    def finish(self) -> None:
-        self.file.seek(0)
-        self._write_header()
-        self.file.close()
-
-    def _write_header(self) -> None:
-        header = {"descr": np.lib.format.dtype_to_descr(self._dtype), "fortran_order": False}
-        np.lib.format.write_array_header_1_0(self.file, {**header, "shape": (self.count, *self._row_shape)})
