@@ -8,7 +8,7 @@ from .recordings import ArrayRecording
 from .recordings.faults import InputError, about
 from .recordings.spatial import GEOMETRY_KEY
 from .sensing.array.calibration import Calibration
-from .sensing.array.channels import are_live, noise_levels
+from .sensing.array.channels import FIRST_LOOK, are_live, copies, noise_levels
 from .sensing.array.geometry import squint, steering
 from .sensing.array.grid import Grid
 from .sensing.array.separation import Separation, Source
@@ -71,6 +71,8 @@ def _reference(rows: Samples) -> tuple[Samples, float] | None:
     rows -= rows.mean(1, keepdims=True)
     if not (live := are_live(rows.var(1))).all():
         raise InputError(f"channel {live.argmin()} is dead. Check its receiver, and record the reference again.")
+    for copy, first in copies(rows[:, :FIRST_LOOK]).items():
+        raise InputError(f"channel {copy} is a copy of channel {first}. Check its source, and record again.")
     amplitudes = np.sqrt(noise_levels(Grid(rows))).astype(np.float32)
     sources = Separation(Grid(rows / amplitudes[:, None]), None).sources
     if sources[0].doubt > PRECISE:

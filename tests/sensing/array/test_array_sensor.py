@@ -9,6 +9,7 @@ from gnuradio.rfsei.engine import Scanner
 from gnuradio.rfsei.scan import scan_samples
 from gnuradio.rfsei.sensing.array.antennas import Antennas
 from gnuradio.rfsei.sensing.array.calibration import Calibration
+from gnuradio.rfsei.sensing.array.channels import copies
 from gnuradio.rfsei.sensing.array.geometry import Geometry
 from gnuradio.rfsei.sensing.array.sensor import ArraySensor
 from gnuradio.rfsei.sensing.settings import DetectorSettings
@@ -152,6 +153,51 @@ def test_a_dead_channel_is_named_and_left_out(rng, channel):
     records, warnings = driven([(None, samples)])
     assert summary(records) == BOTH
     assert [warning.split(",")[0] for warning in warnings] == [f"channel {channel} is dead"]
+
+
+@pytest.mark.parametrize("gain", [1, 0.5j])
+def test_a_channel_that_copies_another_is_named_and_makes_no_signal_of_the_noise(rng, gain):
+    samples = shared(rng)
+    samples[:, 3] = gain * samples[:, 1]
+    records, warnings = driven([(None, samples)])
+    assert summary(records) == [(label, None) for label, _ in BOTH]
+    assert [warning.split(",")[0] for warning in warnings] == ["channel 3 is a copy of channel 1"]
+
+
+def test_a_plane_wave_with_no_noise_is_no_copy(rng):
+    assert not copies(np.outer(wave(20), hiss(rng, 1e6, 4096)).astype(np.complex64))
+
+
+def test_a_faint_probe_keeps_the_whole_band_for_its_sync_signals(rng):
+    samples = received(rng, (moved(hiss(rng, 5e5), 1e6), -12, wave(20)))
+    sensor = ArraySensor(DetectorSettings(RATE), Antennas(4, Geometry.line(LINE)), receipts=0)
+    sensor.push(samples)
+    sensor.end_segment()
+    beams = [signal for signal in sensor.signals() if len(signal.samples) and signal.is_whole_band]
+    assert [(beam.kind, beam.azimuth_deg) for beam in beams] == [("probe", pytest.approx(20, abs=4))]
+
+
+def test_packets_under_a_cell_are_whole_where_excerpts_meet_and_the_cell_rests(rng):
+    epoch = DetectorSettings(RATE).epoch_samples
+    (lte, _), count = cell(rng), 10 * epoch
+    packet = np.trim_zeros(packets(rng, [0]))
+    starts = [*range(epoch // 2, count, epoch), *range(epoch - len(packet) // 2, count - epoch, 2 * epoch)]
+    ble = np.zeros(count, complex)
+    for start in starts:
+        ble[start : start + len(packet)] = packet
+    samples = received(rng, (np.resize(lte, count), 20, wave(-20)), (ble, 20, wave(40)))
+    analyser, checks = Analyser("expert"), []
+
+    class Counting:
+        def analyse(self, signal):
+            analysis = analyser.analyse(signal)
+            checks.extend(finding for finding in analysis.verdict.findings if finding.label == "lte_dl")
+            return analysis
+
+    records = scan_samples(samples, RATE, None, Counting(), Antennas.described(4, LINE))
+    assert summary(records) == [BOTH[0]] * len(starts) + [BOTH[-1]]
+    assert next(record for record in records if record.label == "lte_dl").sample_count == pytest.approx(count, rel=0.01)
+    assert len(checks) <= 4
 
 
 @pytest.mark.filterwarnings("error")

@@ -82,8 +82,8 @@ def test_the_kernels_match_numpy(rng, count):
     cells = np.fft.fftshift(np.fft.fft(frames * window), -1).reshape(3, -1, tall, size // wide, wide)
     np.testing.assert_allclose(sums, np.einsum("artcw,brtcw->rcab", cells, cells.conj()), atol=1e-3)
 
-    rows = kernels.antenna_rows(samples.T, [2, 0], [1j, 0], [2, 3], np.empty((2, count), np.complex64))
-    np.testing.assert_allclose(rows, [2 * (samples[2] - 1j), 3 * samples[0]], atol=1e-5)
+    rows = kernels.antenna_rows(samples.T, [2, 0], [1j, 0], [2, 3], np.empty((2, 5 + count), np.complex64), 5)
+    np.testing.assert_allclose(rows[:, 5:], [2 * (samples[2] - 1j), 3 * samples[0]], atol=1e-5)
 
     weights = rng.standard_normal((2, 2, 6), np.float32).view(np.complex64)
     beams = kernels.cell_beams(samples, size, tall, wide, np.ones(sums.shape[:2], np.uint16), weights)

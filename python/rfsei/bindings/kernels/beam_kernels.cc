@@ -30,12 +30,15 @@ const binding bind_beams([](py::module_& module) {
                   const std::vector<size_t>& channels,
                   const std::vector<sample>& offsets,
                   const std::vector<float>& scales,
-                  py::array_t<sample, py::array::c_style> out) {
+                  py::array_t<sample, py::array::c_style> out,
+                  size_t at) {
                    require(frames.ndim() == 2, "the frames must have one column per channel");
                    const size_t count = frames.shape(0), stride = frames.shape(1);
                    require(offsets.size() == channels.size() && scales.size() == channels.size() &&
-                               size_t(out.size()) == channels.size() * count,
+                               out.ndim() == 2 && size_t(out.shape(0)) == channels.size(),
                            "each channel must have an offset, a scale and a row");
+                   const size_t length = out.shape(1);
+                   require(at <= length && count <= length - at, "the frames must fit the rows");
                    for (const size_t channel : channels)
                        require(channel < stride, "there is no such channel");
                    sample* rows = out.mutable_data();
@@ -48,7 +51,7 @@ const binding bind_beams([](py::module_& module) {
                                             std::min(step, count - first),
                                             offsets[row],
                                             scales[row],
-                                            rows + row * count + first);
+                                            rows + row * length + at + first);
                    });
                    return out;
                });

@@ -14,7 +14,9 @@ from .grid import Grid
 LEVEL_SAMPLES = 1 << 18
 LEVEL_BAND = 0.8  # receivers' filters differ most near the band's edges
 FIRST_LOOK = 4096
+PIECE = 1 << 13  # frames, which stay in the cache
 DEAD = 1e-3  # of the median channel's power
+SAME, OWN = 1e-8, 1e-5  # of a channel's power that another leaves unexplained: by rounding, and by a receiver's noise
 
 
 class Channels:
@@ -23,6 +25,7 @@ class Channels:
         depth = (2 * settings.epoch_samples + 16 * settings.fft_size) * count
         self._history, self._scratch = History(depth), np.empty(depth, np.complex64)  # fresh pages are slow
         self.live: Integers = np.arange(count)
+        self.copies: dict[int, int] = {}  # the channel that each one repeats; they are not live
         self.scales: Floats = np.ones(count)  # that give the live channels equal noise
         self._dc: Samples = np.zeros(count, np.complex64)
 
@@ -41,7 +44,9 @@ class Channels:
         rows = self._rows(start, stop, np.arange(count), np.zeros(count, complex), np.ones(count))
         self._dc = rows.mean(1)
         rows -= self._dc[:, None]
-        self.live = np.flatnonzero(are_live(np.array(list(map(mean_power, rows)))))
+        live = np.flatnonzero(are_live(np.array(list(map(mean_power, rows)))))
+        self.copies = {int(live[copy]): int(live[first]) for copy, first in copies(rows[live, -FIRST_LOOK:]).items()}
+        self.live = np.setdiff1d(live, list(self.copies))
         self.scales = noise_levels(Grid(rows[self.live], (-LEVEL_BAND / 2, LEVEL_BAND / 2))) ** -0.5
 
     def cut(self, region: Signal) -> tuple[Samples, float]:
@@ -57,15 +62,32 @@ class Channels:
         ), region.offset_hz
 
     def _rows(self, start: int, stop: int, channels: Integers, offsets: Samples, scales: Floats) -> Samples:
-        frames = self._history.read(start * self._count, stop * self._count).reshape(-1, self._count)
-        rows = self._scratch[: len(channels) * len(frames)].reshape(len(channels), -1)
-        kernels.antenna_rows(frames, channels, offsets, scales, rows)
-        return rows if mean_power(rows) < LARGEST_SAMPLE**2 else without_corrupt(rows)
+        rows = self._scratch[: len(channels) * (stop - start)].reshape(len(channels), -1)
+        for first in range(start, stop, PIECE):  # the piece that spans the end of the ring is copied
+            frames = self._history.read(first * self._count, min(first + PIECE, stop) * self._count)
+            if not mean_power(frames) < LARGEST_SAMPLE**2:
+                frames = without_corrupt(frames)
+            kernels.antenna_rows(frames.reshape(-1, self._count), channels, offsets, scales, rows, first - start)
+        return rows
 
 
 def first_live(samples: Samples) -> int:
     """Return the first channel that is not dead at the start of some samples."""
     return int(are_live(without_corrupt(samples[:FIRST_LOOK]).var(0)).argmax())
+
+
+def copies(rows: Samples) -> dict[int, int]:
+    """Return the first row that each later one repeats. A copy makes the noise look like a source.
+
+    One with another gain or phase counts only beside channels that differ, or a noiseless wave would be all copies.
+    """
+    rows = rows.astype(complex)
+    products = rows @ rows.conj().T
+    powers = np.diag(products).real
+    unexplained = 1 - np.abs(products) ** 2 / np.maximum(np.outer(powers, powers), 1e-300)
+    is_equal = (powers[:, None] + powers - 2 * products.real) < SAME * powers
+    is_copy = np.tril(is_equal | ((unexplained < SAME) & (unexplained.max() > OWN)), -1)
+    return {row: int(firsts.argmax()) for row, firsts in enumerate(is_copy) if firsts.any()}
 
 
 def noise_levels(grid: Grid) -> Floats:

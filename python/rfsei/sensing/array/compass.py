@@ -1,6 +1,6 @@
 """Decide whether a source's bearing can be trusted, and keep the reasons why one could not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 
@@ -71,13 +71,18 @@ class Compass:
                 f"radio is at {_named(frequency_hz)}. Calibrate again after each retune."
             )
 
-    def set_channels(self, live: Integers, scales: Floats) -> None:
+    def set_channels(self, live: Integers, scales: Floats, copies: Mapping[int, int]) -> None:
         """Say which channels the signatures will be of, and what they have been multiplied by."""
         calibration = self._antennas.calibration
         self._live, self.manifold = live, None
         for channel in sorted({*range(self._antennas.channels)} - {*live.tolist()}):
-            self._notes[f"dead {channel}"] = f"channel {channel} is dead, and was left out. Check its receiver."
-        if self._points is not None and not self._is_void and np.ptp(self._points[live], axis=0).any():
+            self._notes[f"left out {channel}"] = (
+                f"channel {channel} is a copy of channel {copies[channel]}, so there are no bearings. Check its source."
+                if channel in copies
+                else f"channel {channel} is dead, and was left out. Check its receiver."
+            )
+        # Either channel of a pair may be the true one, so its antenna's place is not known.
+        if self._points is not None and not self._is_void and not copies and np.ptp(self._points[live], axis=0).any():
             self.manifold = Manifold(self._points[live], calibration.gains[live] * scales if calibration else None)
 
     def headings(

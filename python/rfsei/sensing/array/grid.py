@@ -50,10 +50,13 @@ class Grid:
 
     def tiles(self) -> tuple[Samples, Floats]:
         """Return each tile's mean covariance and its number of snapshots. The first tile is the whole region."""
-        starts = np.arange(0, self.rows, math.ceil(self.rows / TILE_ROWS))
-        pooled = np.add.reduceat(self.sums, starts) if len(starts) < self.rows else self.sums
+        step = math.ceil(self.rows / TILE_ROWS)
+        starts, pooled = np.arange(0, self.rows, step), self.sums[::step].copy()
+        for later in (self.sums[first::step] for first in range(1, step)):  # reduceat is several times as slow
+            pooled[: len(later)] += later
         running = np.zeros((len(starts) + 1, self.columns + 1, self.antennas, self.antennas), complex)
-        running[1:, 1:] = pooled.cumsum(0, dtype=complex).cumsum(1)
+        running[1:, 1:] = pooled
+        running.cumsum(0, out=running).cumsum(1, out=running)
         terms = np.append(0, np.add.reduceat(self.terms, starts).cumsum())
         top, bottom, left, right = _tile_edges(len(starts), self.columns)
         counts = (terms[bottom] - terms[top]) * (right - left)
@@ -76,10 +79,14 @@ class Grid:
             row, column = divmod(int(powers.argmax()), powers.shape[1])
             yield slice(row, row + tall), slice(column, column + wide)
 
-    def beams(self, choices: Integers, weights: Samples) -> Samples:
-        """Return a row of samples for each beam, which in each cell has the weights[choice, beam] of that cell."""
-        everywhere = np.pad(choices, ((0, 0), self._margins), "edge")
-        beams: Samples = kernels.cell_beams(self.samples, *self._shape, everywhere, weights.conj())
+    def beams(self, choices: Integers, weights: Samples, first: int = 0, last: int | None = None) -> Samples:
+        """Return a row of samples for each beam, which in each cell has the weights[choice, beam] of that cell.
+
+        They run from the start of the row `first` to that of `last`, counted in whole `row_samples`.
+        """
+        samples = self.samples[:, first * self.row_samples : last and last * self.row_samples]
+        everywhere = np.pad(choices[first : last and last + 1], ((0, 0), self._margins), "edge")
+        beams: Samples = kernels.cell_beams(samples, *self._shape, everywhere, weights.conj())
         return beams
 
 

@@ -7,13 +7,11 @@ from ...signal import BRIEF_KINDS, REPORTED_KINDS, Footprint, Kind, Signal
 from ..isolation import FAINTEST_BURST, LOWEST_SNR
 from ..measurement import Measured, is_dc_spike, narrowed, refine_band, refine_time
 from ..settings import FFT_SIZES, DetectorSettings
-from .separation import Source
+from .separation import BURSTY, Source
 
 MOST_OF = 0.8  # a source with this much of the region's band or time is given the detector's own edges
 STEADY = 0.9  # of its time
 FILLED = 0.7  # of its band
-BURSTY = 0.3  # of the region's time
-MOST_BURSTS = 64
 
 
 def outline(region: Signal, centre_hz: float, source: Source, is_alone: bool, is_strongest: bool) -> Signal:
@@ -23,13 +21,16 @@ def outline(region: Signal, centre_hz: float, source: Source, is_alone: bool, is
     power = from_db(region.power_dbfs) if is_detected else source.density * part.bandwidth_hz / region.sample_rate
     snr = power / (source.noise * part.bandwidth_hz / region.sample_rate)
     kind = region.kind if is_detected or region.kind in BRIEF_KINDS else _lasting_kind(region, source, snr)
+    if kind == "probe" and snr < FAINTEST_BURST:  # a faint cell's sync signals can lie outside all that shows of it
+        snr *= part.bandwidth_hz / region.bandwidth_hz
+        part = altered(part, offset_hz=region.offset_hz, bandwidth_hz=region.bandwidth_hz)
     return altered(part, kind=kind, power_dbfs=to_db(power), snr_db=to_db(max(snr, LOWEST_SNR)))
 
 
 def hidden_bursts(region: Signal, source: Source, whole: Signal) -> list[Signal]:
     """Return the outline of each burst of a source that is mostly off."""
     count = len(region.samples)
-    if source.on_samples > BURSTY * count or len(source.spans) > MOST_BURSTS or source.density < source.noise:
+    if not source.is_bursty(count):
         return []
     spans = [span for span in source.spans if not region.cut or span[1] < count]  # that one will come again
     brief = altered(whole, kind="burst", continues=False, cut=False, beacons=())
@@ -62,7 +63,9 @@ def filled(part: Signal, region: Signal, beam: Samples, centre_hz: float, resolu
     kind, coarse = part.kind, DetectorSettings(region.input_rate, FFT_SIZES[0])
     if kind in BRIEF_KINDS and (part.sample_start, part.sample_stop) != (region.sample_start, region.sample_stop):
         found = refine_time(found, coarse)
-    if kind in REPORTED_KINDS and part.bandwidth_hz < min(region.bandwidth_hz, 4 * resolution * region.sample_rate):
+    is_coarse = part.bandwidth_hz < min(region.bandwidth_hz, 4 * resolution * region.sample_rate)
+    has_probes_edges = region.kind == "probe" and part.bandwidth_hz == region.bandwidth_hz
+    if kind in REPORTED_KINDS and (is_coarse or has_probes_edges):
         found = refine_band(found, coarse)
         if is_dc_spike(found, coarse):
             kind = "probe" if kind == "carrier" else "fringe"

@@ -8,6 +8,7 @@ import numpy as np
 
 from ...arrays import Samples
 from ...errors import SettingError
+from ...frozen import altered
 from ...signal import BRIEF_KINDS, Receipt, Signal
 from ..cuts import Cut
 from ..sensor import IN_FLIGHT, Sensor, Skipped
@@ -136,7 +137,7 @@ class ArraySensor:
         self._watcher.end_segment()
 
     def cuts(self) -> Iterator[Cut]:
-        return (Cut(signal.signal_id, _given(signal), is_brief=signal.kind in BRIEF_KINDS) for signal in self.signals())
+        return (Cut(signal.signal_id, _given(signal)) for signal in self.signals())
 
     def signals(self) -> Iterator[Signal]:
         self._steps = self._steps or self._split_regions()
@@ -163,7 +164,8 @@ class ArraySensor:
             signals = self._splitter.split(found, self._channels)
             # Bursts that only the array can see keep the detector sending all of their band.
             hidden = (footprint(each) for each in signals if each.kind == "burst" and found.kind not in BRIEF_KINDS)
-            region = _Region(Receipt(found.signal_id, packets=tuple(hidden)), len(signals) * self.receipts)
+            receipt = altered(self._splitter.follower.resting(found), packets=tuple(hidden))
+            region = _Region(receipt, len(signals) * self.receipts)
             if not region.owed:
                 self._watcher.acknowledge(region.receipt)
             for signal in signals:
@@ -181,7 +183,7 @@ class ArraySensor:
         if self.position >= self._measure_at:
             self._measure_at = self.position + round(LEVELS_LAST_S * self.settings.sample_rate)
             self._channels.measure()
-            self._compass.set_channels(self._channels.live, self._channels.scales)
+            self._compass.set_channels(self._channels.live, self._channels.scales, self._channels.copies)
         hearing = [channel for channel in self._channels.live.tolist() if channel not in self._compass.deaf]
         if self._watched not in hearing and hearing:
             self._watched = hearing[0]

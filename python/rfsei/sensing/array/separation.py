@@ -22,6 +22,9 @@ BAND_DEPTH = 0.02  # of a source's strongest column, for a column to be in its b
 BAND_SIGMAS, BAND_MARGIN = 5.0, 0.05
 SMOOTHING = 9
 LEAST_CELLS = 2.5
+LAST_ROWS = 3
+BURSTY = 0.3  # of the region's time
+MOST_BURSTS = 64
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,12 +38,17 @@ class Source:
     band: tuple[float, float] | None  # None if it is too weak to show its edges
     fill: float  # the share of that band which it uses
     spans: list[tuple[int, int]]  # of samples, in which it is on; none if it is too weak to tell
+    is_cut: bool  # it may still be on as the samples end
     density: float  # while it is on
     noise: float  # in its beam, likewise
 
     @property
     def on_samples(self) -> int:
         return sum(stop - start for start, stop in self.spans)
+
+    def is_bursty(self, count: int) -> bool:
+        """Say whether it is clear while it is on, and off for most of that many samples."""
+        return 0 < self.on_samples <= BURSTY * count and len(self.spans) <= MOST_BURSTS and self.density >= self.noise
 
 
 class Separation:
@@ -69,12 +77,23 @@ class Separation:
         self._weights = np.stack([self._mmse_weights(group, powers) for group in groups], 1)
         self.sources = [self._measure(index, group, spectra) for index, group in enumerate(groups)]
 
-    def beams(self, wanted: Sequence[int]) -> Samples:
-        """Return a row of samples for each of those sources, at the level that one antenna receives."""
-        weights = (self._weights[:, wanted] / np.sqrt(self._grid.antennas)).astype(np.complex64)
-        if len(self.sources) == 1 or not wanted:
-            return weights[0].conj() @ self._grid.samples
-        return self._grid.beams(self._choices, weights)
+    def beams(self, wanted: Sequence[int]) -> list[Samples]:
+        """Return the samples of each of those sources, at the level that one antenna receives."""
+        grid, weights = self._grid, (self._weights / np.sqrt(self._grid.antennas)).astype(np.complex64)
+        if len(self.sources) == 1:
+            return list(weights[0, wanted].conj() @ grid.samples)
+        # One set of weights that nulls all the others is much quicker, and will do while a source is off.
+        can_null_all = len(self._found.doubts) < grid.antennas
+        brief = [index for index in wanted if can_null_all and self.sources[index].is_bursty(grid.samples.shape[1])]
+        beams = dict(zip(brief, weights[-1, brief].conj() @ grid.samples, strict=True))
+        for index, beam in beams.items():
+            for start, stop in self.sources[index].spans:
+                first, last = max(start // grid.row_samples - 1, 0), stop // grid.row_samples + 2
+                (part,) = grid.beams(self._choices, weights[:, [index]], first, last)
+                beam[first * grid.row_samples :][: len(part)] = part
+        if lasting := [index for index in wanted if index not in brief]:
+            beams.update(zip(lasting, grid.beams(self._choices, weights[:, lasting]), strict=True))
+        return [beams[index] for index in wanted]
 
     def _explain(self, found: Found) -> None:
         count, antennas = found.signatures.shape
@@ -93,7 +112,7 @@ class Separation:
     def _sum_by_choice(self) -> tuple[Samples, Floats]:
         """Return the sum of the covariances, and of their terms, by column and subset."""
         grid = self._grid
-        chosen = (self._choices.T[:, None] == np.arange(len(self._subsets.sizes))[:, None]).astype(np.float32)
+        chosen = (self._choices.T.copy()[:, None] == np.arange(len(self._subsets.sizes))[:, None]).astype(np.float32)
         values = grid.sums.reshape(grid.rows, grid.columns, -1).view(np.float32).transpose(1, 0, 2)
         sums = (chosen @ values).view(np.complex64).reshape(*chosen.shape[:2], grid.antennas, grid.antennas)
         return sums.astype(complex), chosen @ grid.terms.astype(np.float32)
@@ -143,6 +162,7 @@ class Separation:
             band=(grid.lower_edge(low), grid.lower_edge(high)) if has_band else None,
             fill=len(places) / (high - low),
             spans=[(edges[run.start], edges[run.stop]) for run in runs],
+            is_cut=not runs or bool(present[-LAST_ROWS:].sum() > LEAST_CELLS),
             density=max(float(energies[low:high].sum() / (on_terms * (high - low))), 1e-3 * found.noise)
             / grid.antennas,
             noise=float(gain) * found.noise / grid.antennas,

@@ -21,6 +21,9 @@ class Splitter:
         """Return the region's beams, the bursts that were hidden in them, and the ends of its tracks that are over."""
         if not len(region.samples):
             return self.follower.ends(region)
+        if skipped := self.follower.overlap_to_skip(region):
+            start = region.excerpt_start + round(skipped * region.input_rate / region.sample_rate)
+            region = altered(region, samples=region.samples[skipped:], excerpt_start=start)
         samples, centre_hz = channels.cut(region)
         low, high = ((edge_hz - centre_hz) / region.sample_rate for edge_hz in region.band_hz)
         grid = Grid(samples, (low, high))
@@ -33,8 +36,7 @@ class Splitter:
             # All of a busy band is too much to describe at once, and its parts are regions of their own.
             is_rough = separation.is_crowded and region.is_whole_band
             parts = [altered(part, kind="probe") for part in parts] if is_rough else parts
-            fills = [source.fill for source in sources]
-            chosen = self.follower.excerpts(region, parts, fills, grid.column_width * region.sample_rate)
+            chosen = self.follower.excerpts(region, parts, sources, grid.column_width * region.sample_rate)
             hidden = [] if is_rough else self._hidden_bursts(region, chosen, parts, sources)
         own = [(index, part) for index, part in enumerate(chosen) if part]
         wanted = [index for index, _ in own]
