@@ -79,9 +79,3 @@ def main() -> None:
             sys.exit(printable(f"rfsei: {error.filename}: {error.strerror}"))
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())  # or the flush at exit would fail again
         sys.exit(f"rfsei: cannot write the results: {error.strerror or error}")
-
-
-def __getattr__(name: str) -> typer.Typer:
-    if name != "app":
-        raise AttributeError(name)
-    return application()
