@@ -100,6 +100,10 @@ class Footprint(NamedTuple):
             from_db(place.power_dbfs) / place.bandwidth_hz,
         )
 
+    @property
+    def energy(self) -> float:
+        return self.density * (self.high_hz - self.low_hz) * (self.sample_stop - self.sample_start)
+
     def band_share(self, other: "Footprint") -> float:
         """Return how much of the other's band lies in this one's channel, which is a ninth wider than its signal."""
         guard = (self.high_hz - self.low_hz) / 18

@@ -128,3 +128,14 @@ def test_claims_need_distinct_witnesses_that_are_still_remembered():
     assert [claim(epoch, "link", token) for epoch, token in enumerate("aabcd")] == [0, 0, 0, 1, 1]
     enter(ledger, excerpt(5, kind="probe"), claims=[Claim(key, 0, 3, PACKET) for key in range(REMEMBERED_KEYS)])
     assert claim(6, "link", "e") == 0
+
+
+@pytest.mark.parametrize(("power_dbfs", "labels"), [(3.0, []), (9.0, ["unknown"]), (-3.0, ["unknown"])])
+def test_a_burst_is_no_news_if_its_energy_is_that_of_two_packets_proved_side_by_side(power_dbfs, labels):
+    ledger = Ledger()
+    packets = [replace(PACKET, offset_hz=offset_hz) for offset_hz in (-0.8e6, 0.8e6)]
+    assert len(enter(ledger, excerpt(kind="probe"), *packets)) == 2
+    place = {"sample_start": 200_000, "sample_count": 6000, "bandwidth_hz": 2.6e6, "power_dbfs": power_dbfs}
+    burst = excerpt(signal_id=1, kind="burst", continues=False, **place)
+    burst = replace(burst, excerpt_start=200_000, excerpt_stop=206_000)
+    assert [record.label for record in enter(ledger, burst)] == labels

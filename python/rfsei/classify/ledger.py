@@ -99,10 +99,12 @@ class Ledger:
 
     def _is_accounted_for(self, record: Record, signal: Signal) -> bool:
         place, is_brief = Footprint.of(record), signal.kind in BRIEF_KINDS
+        if self._cells.account_for(place, is_brief, signal.direction):
+            return True
+        if not is_brief:
+            return self._recent.account_for(place, signal.direction)
         # Echoes give each piece of a faded packet a signature of its own.
-        return self._cells.account_for(place, is_brief, signal.direction) or self._recent.account_for(
-            place, None if is_brief else signal.direction
-        )
+        return self._recent.account_for(place) or (signal.direction is None and self._recent.add_up_to(place))
 
 
 def _comes_again(packet: Record, signal: Signal) -> bool:

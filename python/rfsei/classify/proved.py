@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ..record import Record
 from ..signal import Footprint
-from .hybrid import EXPLAINED_TIME
+from .hybrid import EXPLAINED_ENERGY, EXPLAINED_TIME
 
 REMEMBERED_S = 4.0  # a routine excerpt's packets are entered up to half of this after their bursts
 SAME_START_S = 8e-6
@@ -56,6 +56,12 @@ class RecentProofs:
         proofs = self._during(place.sample_start, place.sample_stop)
         covering = (Footprint(*proof[:5]) for proof in proofs if direction in (None, proof.direction))
         return sum(proof.time_share(place) for proof in covering if proof.accounts_for(place)) >= EXPLAINED_TIME
+
+    def add_up_to(self, burst: Footprint) -> bool:
+        """Say whether the burst's energy is that of the packets within it, as where neighbours were detected as one."""
+        proofs = (Footprint(*proof[:5]) for proof in self._during(burst.sample_start, burst.sample_stop))
+        energy = sum(proof.energy for proof in proofs if min(burst.band_share(proof), burst.time_share(proof)) > 0.7)
+        return EXPLAINED_ENERGY <= energy / burst.energy <= 1 / EXPLAINED_ENERGY
 
     def _during(self, start: int, stop: int) -> list[_Proof]:
         return [

@@ -13,5 +13,6 @@ STANDARD = Standard(
     verify=SEARCH.verify,
     draw=draw,
     shares_carrier_with=("lte_dl", "nr_dl"),
+    is_narrow=True,
     verify_at=SEARCH.read_carrier,
 )
