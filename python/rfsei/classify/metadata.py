@@ -20,8 +20,8 @@ def read_field(metadata: Mapping[str, str], name: str) -> Any:
 
 
 def check_kind(metadata: Mapping[str, str], kind: str, version: int) -> None:
-    """Raise ValueError, with the reason, unless the model is of that kind and format."""
+    """Raise ValueError, with the reason, unless the model is of that kind, and of that format or an earlier one."""
     if (found := read_field(metadata, "kind")) != kind:
         raise ValueError(f"it is a model of kind {found!r}, not {kind!r}")
-    if (found := read_field(metadata, "format_version")) != version:
-        raise ValueError(f"its format version is {found!r}, and this program reads version {version}")
+    if (found := read_field(metadata, "format_version")) not in range(1, version + 1):
+        raise ValueError(f"its format version is {found!r}, and this program reads up to version {version}")

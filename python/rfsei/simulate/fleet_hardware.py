@@ -56,7 +56,7 @@ class Radio:
         symbols, delay = _symbols(rng, modulation, count // SAMPLES_PER_SYMBOL + 1), rng.random()
         seconds = (np.arange(count, dtype=np.float32) - delay) / SAMPLE_RATE
         ramp_s = self.ramp * RAMP_S
-        amplitude = _rise(seconds, ramp_s) * _rise(seconds[::-1], ramp_s)
+        amplitude = _rise(seconds, ramp_s)
         frequency_hz = self._carrier_hz(rng) + TURN_ON_ERROR_HZ * np.exp(np.maximum(-4 * seconds / TURN_ON_S, -30))
         if modulation == "ook":
             amplitude *= _shaped((symbols + 1) / 2, ramp_s / RISE_IN_SIGMAS, delay)[:count]
