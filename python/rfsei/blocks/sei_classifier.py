@@ -27,8 +27,9 @@ class sei_classifier(BurstInput):
         super().__init__("sei_classifier", self.model.channel, self.model.frame_length, int(frames))
 
     def _from_frames(self, record: Record, samples: Samples, from_start: bool) -> Record:
-        is_tagged = from_start and len(cut := trimmed(samples, self.model.card.lead)) >= self.model.frame_length
-        return self._identifier.of_samples(record, cut if is_tagged else samples, from_start)
+        if from_start and len(cut := trimmed(samples, self.model.card.lead, self.channel)) >= self.frame_length:
+            samples = cut
+        return self._identifier.of_samples(record, samples, from_start)
 
     def _from_signal(self, record: Record, signal: Signal) -> Record:
         return self._identifier(record, signal)
