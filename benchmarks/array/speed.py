@@ -14,9 +14,11 @@ from pathlib import Path
 import numpy as np
 from pyargus.directionEstimation import DOA_Capon, corr_matrix_estimate, gen_ula_scanning_vectors
 
+from gnuradio.rfsei.arrays import Samples
 from gnuradio.rfsei.classify.hybrid import Analyser
 from gnuradio.rfsei.recordings import Recording, open_array, open_recording
-from gnuradio.rfsei.scan import Scan
+from gnuradio.rfsei.scan import Scan, scan_samples
+from gnuradio.rfsei.sensing.array.antennas import Antennas
 from gnuradio.rfsei.sensing.array.bearings import Manifold
 from gnuradio.rfsei.sensing.array.geometry import Geometry, steering
 from gnuradio.rfsei.simulate.array_scene import Site, array_scene
@@ -24,9 +26,9 @@ from gnuradio.rfsei.simulate.channel import noise
 
 POSITIONS = np.array([0, 0.5, 1, 1.5])
 LINE = Geometry.line(POSITIONS)
+RATE = 25e6
 SCENES = {
     "LTE, WiFi and BLE on one frequency, 40 ms": (("lte_dl", "wifi", "ble"), False, 0.04),
-    "the same for 200 ms": (("lte_dl", "wifi", "ble"), False, 0.2),
     "two cells on one frequency, 200 ms": (("lte_dl", "nr_dl"), False, 0.2),
     "five signals side by side, 40 ms": (("lte_dl", "nr_dl", "nbiot", "ble", "ofdm"), True, 0.04),
 }
@@ -64,6 +66,23 @@ def compare_bearings(snapshots: int, trials: int = 20) -> None:
     print(f"{snapshots} snapshots: within {max(differences):.2f}° of pyArgus's Capon, and {ratio:.1f} times as fast")
 
 
+def compare_lengths(analyser: Analyser) -> None:
+    """One antenna misses packets under a cell and idles, so the fair baseline is one antenna for each source alone."""
+    names, antennas = ("lte_dl", "wifi", "ble"), Antennas(4, LINE)
+    mixed = array_scene(names, Site(LINE), RATE, 0.2, (20, 20), seed=1).samples
+    alone = [array_scene([name], Site(LINE), RATE, 0.2, (20, 20), seed=1).samples[:, 0] for name in names]
+
+    def scan_s(samples: Samples, repeats: int) -> float:
+        tiled, array = np.concatenate([samples] * repeats), antennas if samples.ndim > 1 else None
+        return cpu_s(lambda: scan_samples(tiled, RATE, None, analyser, array), 1)
+
+    for repeats in (1, 2, 5):
+        four, one = scan_s(mixed, repeats), scan_s(mixed[:, 0], repeats)
+        apart = sum(scan_s(each, repeats) for each in alone)
+        ratios = f"{four / one:.1f} times one channel, {four / apart:.1f} times the sources alone"
+        print(f"packets under a cell for {0.2 * repeats:.1f} s: {four:.2f} s, {ratios}")
+
+
 def compare_channels(name: str, path: Path | str, analyser: Analyser) -> None:
     def scan_s(recording: Recording) -> float:
         return cpu_s(lambda: list(Scan(recording, analyser).records()), 2)
@@ -81,5 +100,6 @@ if __name__ == "__main__":
         compare_bearings(16384)
         for title, (names, apart, duration_s) in SCENES.items():
             with tempfile.TemporaryDirectory() as folder:
-                scene = array_scene(names, Site(LINE, apart=apart), 25e6, duration_s, (20, 20), seed=1)
+                scene = array_scene(names, Site(LINE, apart=apart), RATE, duration_s, (20, 20), seed=1)
                 compare_channels(title, scene.write(Path(folder, "scene"), title), shared)
+        compare_lengths(shared)
