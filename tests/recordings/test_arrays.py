@@ -116,6 +116,12 @@ def test_calibration_recovers_the_gains_and_phases(rng, tmp_path, azimuth, refer
     assert Calibration.load(measured.save(tmp_path / "calibration.json")) == measured
 
 
+def test_a_reference_with_a_copied_channel_is_refused(rng, tmp_path):
+    samples = received(rng, (hiss(rng, 1e6, 5000), 20, wave(0)))[:, [0, 1, 2, 1]]
+    with pytest.raises(RfseiError, match="channel 3 is a copy of channel 1"):
+        calibrate(open_array(write(tmp_path / "a", samples)))
+
+
 def test_a_reference_off_centre_is_taken_at_its_own_frequency(rng, tmp_path):
     tone = np.exp(2j * np.pi * 1e6 / RATE * np.arange(50_000))
     samples = received(rng, (tone, 15, wave(40, np.array(LINE) * 51 / 50)))

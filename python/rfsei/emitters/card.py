@@ -8,7 +8,7 @@ from typing import Any, Self
 import numpy as np
 
 from ..arrays import Floats
-from ..classify.metadata import PREFIX, check_kind, encode_fields, read_field
+from ..classify.metadata import check_kind, encode_fields, read_field
 from ..record import UNKNOWN
 from .balancing import balanced
 from .channel import Channel
@@ -114,7 +114,7 @@ class Card:
     @classmethod
     def from_metadata(cls, metadata: Mapping[str, str]) -> Self:
         """Raise ValueError, with the reason, unless the metadata describes a model that this version can run."""
-        check_kind(metadata, KIND, 1 if metadata.get(f"{PREFIX}format_version") == "1" else FORMAT_VERSION)
+        check_kind(metadata, KIND, FORMAT_VERSION)
         fields = {name: read_field(metadata, name) for name in cls.__dataclass_fields__}
         try:
             fields |= {name: tuple(fields[name]) for name in ("classes", "span", "known_answer")}

@@ -21,10 +21,15 @@ def outline(region: Signal, centre_hz: float, source: Source, is_alone: bool, is
     power = from_db(region.power_dbfs) if is_detected else source.density * part.bandwidth_hz / region.sample_rate
     snr = power / (source.noise * part.bandwidth_hz / region.sample_rate)
     kind = region.kind if is_detected or region.kind in BRIEF_KINDS else _lasting_kind(region, source, snr)
-    if kind == "probe" and snr < FAINTEST_BURST:  # a faint cell's sync signals can lie outside all that shows of it
-        snr *= part.bandwidth_hz / region.bandwidth_hz
-        part = altered(part, offset_hz=region.offset_hz, bandwidth_hz=region.bandwidth_hz)
     return altered(part, kind=kind, power_dbfs=to_db(power), snr_db=to_db(max(snr, LOWEST_SNR)))
+
+
+def untrimmed_if_faint(part: Signal, region: Signal) -> Signal:
+    """A faint cell's sync signals can lie outside all that shows of it."""
+    if part.kind != "probe" or from_db(part.snr_db) >= FAINTEST_BURST:
+        return part
+    snr_db = part.snr_db + to_db(part.bandwidth_hz / region.bandwidth_hz)
+    return altered(part, offset_hz=region.offset_hz, bandwidth_hz=region.bandwidth_hz, snr_db=snr_db)
 
 
 def hidden_bursts(region: Signal, source: Source, whole: Signal) -> list[Signal]:

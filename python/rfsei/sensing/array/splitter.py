@@ -7,7 +7,7 @@ from .compass import Compass
 from .directions import Directions
 from .following import Follower
 from .grid import Grid
-from .parts import filled, hidden_bursts, outline
+from .parts import filled, hidden_bursts, outline, untrimmed_if_faint
 from .separation import Separation, Source
 
 
@@ -35,7 +35,7 @@ class Splitter:
         else:
             # All of a busy band is too much to describe at once, and its parts are regions of their own.
             is_rough = separation.is_crowded and region.is_whole_band
-            parts = [altered(part, kind="probe") for part in parts] if is_rough else parts
+            parts = [altered(part, kind="probe") if is_rough else untrimmed_if_faint(part, region) for part in parts]
             chosen = self.follower.excerpts(region, parts, sources, grid.column_width * region.sample_rate)
             hidden = [] if is_rough else self._hidden_bursts(region, chosen, parts, sources)
         own = [(index, part) for index, part in enumerate(chosen) if part]
