@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/broadcast_decoder.h>
 #include <gnuradio/rfsei/energy.h>
-#include <gnuradio/rfsei/series.h>
+#include <gnuradio/rfsei/lanes.h>
 
+#include <algorithm>
 #include <numeric>
 
 namespace gr::rfsei
@@ -46,20 +47,6 @@ add_signed(const float* soft, const float* signs, size_t count, float* __restric
 {
     for (size_t i = 0; i < count; i++)
         sums[i] += soft[i] * signs[i];
-}
-
-std::vector<uint8_t> likeliest_word(const viterbi& decoder, const std::vector<float>& soft)
-{
-    std::vector<float> sizes(soft.size());
-    std::transform(soft.begin(), soft.end(), sizes.begin(), [](float x) { return std::abs(x); });
-    const float scale =
-        viterbi::largest_branch / decoder.outputs() / greatest(sizes.data(), sizes.size());
-    std::vector<int16_t> whole(soft.size());
-    for (size_t i = 0; std::isfinite(scale) && i < soft.size(); i++)
-        whole[i] = soft[i] * scale;
-    std::vector<uint8_t> word(soft.size() / decoder.outputs());
-    decoder.decode(whole.data(), word.size(), viterbi::ends::tail_biting, word.data());
-    return word;
 }
 
 } // namespace
@@ -190,7 +177,7 @@ broadcast_decoder::decode(const matrix& symbols,
     for (const attempt& tried : attempts(blocks, scrambling)) {
         if (tried.highest_rank <= best_rank)
             break;
-        auto word = likeliest_word(d_code.decoder, tried.soft);
+        auto word = d_code.decoder.decode(tried.soft, viterbi::ends::tail_biting);
         if (const double agreed = agreement(tried, word, mask); agreed * tried.weight > best_rank) {
             best = {std::move(word), tried.way};
             best_rank = agreed * tried.weight, best_agreement = agreed;

@@ -99,7 +99,7 @@ def use_every_kernel():
         standard(label).verify(excerpt)
     paper_features(excerpt)
     kernels.chance_of_agreeing([1.0, -2.0], 1.0)
-    kernels.Viterbi(4, (0o17, 0o13)).decode(np.ones((2, 16)), kernels.Ends.TAIL_BITING)
+    kernels.Viterbi(7, (0o133, 0o171)).decode([1.0, -2.0] * 8, True)
     for decode in ("decode", "decode_frame"):
         getattr(receiver.frame_decoder(ofdm.MODES[6]), decode)(np.ones((6, 64)), np.ones(64), 14)
     receiver.known_symbols().demodulate(excerpt.samples[:900], 20, 0.0, 4)

@@ -41,7 +41,7 @@ SETTINGS = {
 
 @dataclass(frozen=True, eq=False)
 class Scene:
-    """One faded transmission, off centre in a radio's band. Its noise is the same at every SNR."""
+    """One transmission, off centre in a radio's band. Its noise is the same at every SNR."""
 
     waveform: Waveform
     clean: Samples
@@ -66,13 +66,14 @@ def draw_scene(rng: np.random.Generator, label: str) -> Scene:
             return place(rng, waveform, label)
 
 
-def place(rng: np.random.Generator, waveform: Waveform, label: str) -> Scene:
+def place(rng: np.random.Generator, waveform: Waveform, label: str, faded: bool = True) -> Scene:
     """Put a waveform through the channel that is usual for that standard."""
     rate = next(rate for rate in RADIO_RATES if waveform.bandwidth_hz <= FULLEST * rate)
     offset_hz = rng.uniform(-0.5, 0.5) * (WIDEST_PASSBAND * rate - waveform.bandwidth_hz)
     quiet = 0 if standard(label).periodic else round(QUIET_S * rate)
     sent = np.pad(resample(waveform.samples, waveform.sample_rate, rate), quiet)
-    clean = shift(fade(rng, sent, rate, SETTINGS[label].delay_spread_s, DOPPLER_HZ), offset_hz, rate)
+    arrived = fade(rng, sent, rate, SETTINGS[label].delay_spread_s, DOPPLER_HZ) if faded else sent
+    clean = shift(arrived, offset_hz, rate)
     first = max(quiet - round(MARGIN_S * rate), 0)
     hiss = noise(rng, len(clean), rate / waveform.bandwidth_hz)
     return Scene(waveform, clean, hiss, rate, offset_hz, slice(first, len(clean) - first))

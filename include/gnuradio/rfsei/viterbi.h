@@ -9,7 +9,7 @@
 namespace gr::rfsei
 {
 
-// Soft-decision decoding of a rate 1/n convolutional code of constraint length 4 or 7.
+// Soft-decision decoding of a rate 1/n convolutional code of constraint length 7.
 //
 // A generator's highest bit taps the newest input, as in the standards' octal notation. Soft values
 // are positive for a 0 and zero for an erasure, at any scale.
@@ -18,7 +18,6 @@ class viterbi
 public:
     enum class ends {
         terminated,  // starts and ends in state 0
-        truncated,   // starts in state 0
         tail_biting, // starts in the state that it ends in
     };
 
@@ -26,17 +25,16 @@ public:
 
     size_t outputs() const { return d_outputs; }
 
-    // Soft values are float, or int16_t for more speed. The integers of one input bit must add up
-    // to at most `largest_branch` in magnitude.
+    // The integers of one input bit must add up to at most `largest_branch` in magnitude.
     static constexpr int largest_branch = 1100;
-    template <typename Soft>
-    void decode(const Soft* soft, size_t bit_count, ends kind, uint8_t* bits) const;
+    void decode(const int16_t* soft, size_t bit_count, ends kind, uint8_t* bits) const;
+
+    // Rounds the values to such integers first.
+    std::vector<uint8_t> decode(const std::vector<float>& soft, ends kind) const;
 
 private:
-    unsigned d_states;
     size_t d_outputs;
-    std::vector<int16_t>
-        d_signs; // per generator and butterfly: +1 where its first branch sends a 0
+    std::vector<int16_t> d_signs; // [generator][butterfly]: +1 where its first branch sends a 0
 };
 
 } // namespace gr::rfsei

@@ -10,7 +10,7 @@ from gnuradio.rfsei.standards.coding.convolutional import ConvolutionalCode
 from gnuradio.rfsei.standards.coding.crc import Crc
 from gnuradio.rfsei.standards.coding.gold import gold
 
-CODES = [(7, (0o133, 0o171)), (7, (0o133, 0o171, 0o165)), (4, (0o17, 0o15))]
+GENERATORS = [(0o133, 0o171), (0o133, 0o171, 0o165)]
 
 
 @pytest.mark.parametrize("size", [0, 1, 9, 300])
@@ -34,18 +34,21 @@ def test_gold_matches_py3gpp():
     np.testing.assert_array_equal(gold(seeds, 700), [py3gpp.nrPRBS(int(seed), 700) for seed in seeds])
 
 
-@pytest.mark.parametrize(("constraint_length", "generators"), CODES)
-@pytest.mark.parametrize("ends", ["terminated", "truncated"])
-def test_viterbi_finds_what_an_exhaustive_search_finds(rng, constraint_length, generators, ends):
-    code, tail = ConvolutionalCode(constraint_length, generators), (constraint_length - 1) * (ends == "terminated")
-    messages = np.array([np.pad(to_bits(value, 9), (0, tail)) for value in range(512)])
+@pytest.mark.parametrize("generators", GENERATORS)
+def test_viterbi_finds_what_an_exhaustive_search_finds(rng, generators):
+    code = ConvolutionalCode(7, generators)
+    messages = np.array([np.pad(to_bits(value, 9), (0, 6)) for value in range(512)])
     signs = 1.0 - 2 * np.array([code.encode(message) for message in messages])
-    soft = rng.standard_normal((40, signs.shape[1]))
-    np.testing.assert_array_equal(code.decode(soft, ends), messages[np.argmax(soft @ signs.T, 1)])
+    largest = 1100 // len(generators)  # values up to this are not rounded
+    soft = np.rint(rng.normal(0, largest / 2, (40, signs.shape[1]))).clip(-largest, largest)
+    soft[:, 0] = largest
+    for row in soft:
+        assert row @ (1.0 - 2 * code.encode(np.array(code.decoder.decode(row, False)))) == (signs @ row).max()
 
 
 def test_tail_biting_blocks_survive_noise(rng):
-    code = ConvolutionalCode(*CODES[1])
+    code = ConvolutionalCode(7, GENERATORS[1])
     messages = rng.integers(2, size=(50, 40), dtype=np.uint8)
     signs = 1.0 - 2 * np.array([code.encode(message, tail_biting=True) for message in messages])
-    np.testing.assert_array_equal(code.decode(signs + 0.7 * rng.standard_normal(signs.shape), "tail_biting"), messages)
+    soft = signs + 0.7 * rng.standard_normal(signs.shape)
+    np.testing.assert_array_equal([code.decoder.decode(row, True) for row in soft], messages)

@@ -82,7 +82,7 @@ def test_the_decoder_does_as_well_as_exact_likelihoods(rng, rate):
     ratios = [distances[..., ones == 1].min(-1) - distances[..., ones == 0].min(-1) for ones in labels.T]
     soft = np.zeros((count, 2 * mode.data_bits))
     soft[:, mode.places] = np.stack(ratios, -1).reshape(count, -1)
-    reference_errors = (ofdm.CODE.decode(soft.ravel(), "terminated") != bits).sum()
+    reference_errors = (ofdm.CODE.decoder.decode(soft.ravel(), False) != bits).sum()
 
     spectra, all_gains = np.zeros((count, 64), complex), np.zeros(64)
     spectra[:, mode.carriers], all_gains[mode.carriers] = symbols, gains

@@ -97,26 +97,11 @@ const binding bind_energy([](py::module_& module) {
 });
 
 const binding bind_viterbi([](py::module_& module) {
-    py::enum_<viterbi::ends>(module, "Ends")
-        .value("TERMINATED", viterbi::ends::terminated)
-        .value("TRUNCATED", viterbi::ends::truncated)
-        .value("TAIL_BITING", viterbi::ends::tail_biting);
     py::class_<viterbi>(module, "Viterbi")
         .def(py::init<unsigned, const std::vector<unsigned>&>())
-        .def("decode", [](const viterbi& self, const array<float>& soft, viterbi::ends kind) {
-            require(soft.ndim() == 2 && soft.shape(1) % self.outputs() == 0,
-                    "each row needs one soft value per generator and bit");
-            const size_t rows = soft.shape(0), width = soft.shape(1);
-            const size_t bit_count = width / self.outputs();
-            array<uint8_t> bits({rows, bit_count});
-            without_gil(4 * rows * width, [&] {
-                for (size_t row = 0; row < rows; row++)
-                    self.decode(soft.data() + row * width,
-                                bit_count,
-                                kind,
-                                bits.mutable_data() + row * bit_count);
-            });
-            return bits;
+        .def("decode", [](const viterbi& self, const std::vector<float>& soft, bool tail_biting) {
+            return self.decode(
+                soft, tail_biting ? viterbi::ends::tail_biting : viterbi::ends::terminated);
         });
 });
 

@@ -1,14 +1,13 @@
 """Convolutional codes of rate 1/n."""
 
-from typing import Literal
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
-from ...arrays import Bits, Floats
+from ...arrays import Bits
 from ...native import kernels
 from .bits import to_bits
-
-Ends = Literal["terminated", "truncated", "tail_biting"]
 
 
 class ConvolutionalCode:
@@ -20,7 +19,7 @@ class ConvolutionalCode:
     def __init__(self, constraint_length: int, generators: tuple[int, ...]) -> None:
         self._taps = [to_bits(generator, constraint_length) for generator in generators]
         self._memory = constraint_length - 1
-        self.decoder = kernels.Viterbi(constraint_length, generators)
+        self._generators = generators
 
     def encode(self, bits: Bits, tail_biting: bool = False) -> Bits:
         """Start from state 0, or from the last bits. Any tail of zeros is the caller's to add."""
@@ -28,7 +27,7 @@ class ConvolutionalCode:
         padded = np.concatenate([history, bits])
         return np.stack([np.convolve(padded, taps, "valid") & 1 for taps in self._taps], 1).astype(np.uint8).ravel()
 
-    def decode(self, soft: Floats, ends: Ends) -> Bits:
-        """Decode each block along the last axis. Soft values are positive for a 0, and zero for an erasure."""
-        bits = self.decoder.decode(soft.reshape(-1, soft.shape[-1]), getattr(kernels.Ends, ends.upper()))
-        return bits.reshape(*soft.shape[:-1], bits.shape[-1])
+    @cached_property
+    def decoder(self) -> Any:
+        """The Viterbi decoder, for a constraint length of 7."""
+        return kernels.Viterbi(self._memory + 1, self._generators)
