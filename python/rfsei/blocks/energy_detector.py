@@ -15,6 +15,7 @@ from .message_input import MessageInput
 from .pdus import DONE, SIGNALS, glue, receipt_from_pdu
 from .settings import Detecting
 from .signal_pdus import signal_to_pdu
+from .stream_input import BUFFER_SAMPLES
 
 if TYPE_CHECKING:
     from ..sensing.array.sensor import ArraySensor
@@ -108,3 +109,7 @@ class energy_detector(SignalOutput):
         super().__init__("energy_detector", sample_rate, fft_size, false_alarm_rate, frequency, lossless)
         limit = IN_FLIGHT if lossless else LIVE_IN_FLIGHT
         self._drive(Sensor(self._settings, lossless=lossless, limit=limit, defers=False))
+
+    def _enlarge_input_buffer(self) -> None:
+        """A buffer that outgrows the cache would slow both the source and this block."""
+        self._size_input_buffer(BUFFER_SAMPLES)
