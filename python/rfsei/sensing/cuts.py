@@ -9,12 +9,9 @@ from ..signal import Signal
 class Cut:
     """Call it for the signal. The first call does the work, and then lets go of the stream's history."""
 
-    def __init__(
-        self, signal_id: int, isolate: Callable[[], Signal], is_routine: bool = False, is_brief: bool = False
-    ) -> None:
+    def __init__(self, signal_id: int, isolate: Callable[[], Signal], is_routine: bool = False) -> None:
         self.signal_id = signal_id
         self.is_routine = is_routine  # its receipt is not needed until the sensor lists it as `awaited`
-        self.is_brief = is_brief
         self._signal: Signal | Callable[[], Signal] = isolate
         self._lock = threading.Lock()
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from ..arrays import Samples
 from ..frozen import altered
-from ..signal import BRIEF_KINDS, Receipt, Signal
+from ..signal import Receipt, Signal
 from .clipping import WorstClipping
 from .cuts import Cut
 from .history import History
@@ -201,7 +201,7 @@ class Sensor:
         offered, is_routine = range(self._history.start, self.position), request.look.deadline is not None
         isolate = partial(self._isolator.isolate, request, self._tuning, self._spectrogram.dc, offered)
         work = partial(self._with_unfiltered, isolate) if self.keeps_unfiltered and request.excerpt else isolate
-        cut = Cut(request.signal_id, work, is_routine, request.kind in BRIEF_KINDS)
+        cut = Cut(request.signal_id, work, is_routine)
         if is_routine and self.receipts:
             self._routine.add(request.signal_id)
         self._uncut.append((self.position, cut))
