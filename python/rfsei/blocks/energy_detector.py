@@ -65,8 +65,10 @@ class SignalOutput(Detecting, MessageInput):
         self._sensor.start_segment(tuning, self._settings)
 
     def _take(self, samples: Samples) -> int:
+        """Go on past an epoch's end, since at a low rate a call from the scheduler costs as much as judging one."""
         count = self._sensor.push(samples)
-        self._is_ready()
+        while self._is_ready() and count < len(samples):
+            count += self._sensor.push(samples[count:])
         return count
 
     def _close_segment(self) -> None:
