@@ -160,17 +160,26 @@ size_t correlator::lags(size_t samples, size_t period) const
     return period ? std::min(all, period) : all;
 }
 
-size_t correlator::block_size(size_t lag_count) const
+// Returns those that divide the spectra's bins and hold that many samples, smallest first.
+std::vector<size_t> correlator::block_sizes(size_t least) const
+{
+    std::vector<size_t> sizes;
+    for (size_t largest : {d_bins, d_bins / 3})
+        for (size_t size = largest; size >= std::max<size_t>(least, 32); size /= 2)
+            sizes.push_back(size);
+    std::sort(sizes.begin(), sizes.end());
+    return sizes;
+}
+
+size_t correlator::cheapest_size(size_t lag_count) const
 {
     const auto cost = [&](size_t size) {
         const size_t batches = (lag_count - 1) / (lanes * (size - d_length + 1)) + 1;
         return batches * size * std::pow(size, 0.25); // longer blocks also leave the cache
     };
-    size_t best = d_bins;
-    for (size_t largest : {d_bins, d_bins / 3})
-        for (size_t size = largest; size >= std::max<size_t>(d_length, 32); size /= 2)
-            best = cost(size) < cost(best) ? size : best;
-    return best;
+    const auto sizes = block_sizes(d_length);
+    return *std::min_element(
+        sizes.begin(), sizes.end(), [&](size_t a, size_t b) { return cost(a) < cost(b); });
 }
 
 std::vector<size_t> correlator::shifts(const std::vector<double>& frequencies) const
@@ -211,7 +220,7 @@ void correlator::by_blocks(const input& in,
                            int32_t* winners) const
 {
     const size_t all = lags(in.count, 0);
-    batch blocks(block_size(all), d_length);
+    batch blocks(cheapest_size(all), d_length);
     shifted_spectra spectra(d_spectra, d_bins, blocks.forward.size());
     const size_t stride = blocks.scores.size(), span = lanes * stride;
     std::vector<float> run(span), sums(kept < all ? d_count * bins.size() * kept : 0);
@@ -251,10 +260,7 @@ void correlator::by_frequencies(const input& in,
                                 float* scores,
                                 int32_t* winners) const
 {
-    size_t size = d_bins;
-    for (size_t largest : {d_bins, d_bins / 3})
-        for (size_t each = largest; each >= std::max<size_t>(in.count, 32); each /= 2)
-            size = std::min(size, each);
+    const size_t size = block_sizes(in.count).front();
     batch block(size, d_length);
     shifted_spectra spectra(d_spectra, d_bins, size);
     const size_t all = lags(in.count, 0), span = all * lanes;

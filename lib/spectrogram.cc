@@ -26,19 +26,28 @@ RFSEI_FUSED void weigh_and_limit(const values* bins,
     }
 }
 
+RFSEI_FUSED void add_inputs(lane_fft& from, lane_fft& to)
+{
+    for (size_t n = 0; n < from.size(); n++)
+        to.in(n) = to.in(n) + from.in(n);
+}
+
 } // namespace
 
 whitened_spectrogram::whitened_spectrogram(const sample* samples,
                                            size_t count,
                                            size_t window,
                                            size_t size)
-    : d_samples(samples), d_count(count), d_fft(size), d_gains(size)
+    : d_samples(samples), d_count(count), d_window(window), d_fft(size),
+      d_excess(window > size ? window - size : 1), d_gains(size)
 {
-    require(window >= 1 && window <= std::min(size, count),
-            "a window must fit both the transform and the samples");
+    require(window >= 1 && window <= std::min(2 * size, count),
+            "a window must fit both the samples and twice the transform");
     d_taper.assign(window, 1);
-    for (size_t edge = window / edge_ratio, i = 0; i < edge; i++)
+    for (size_t edge = window > size ? window - size : window / edge_ratio, i = 0; i < edge; i++)
         d_taper[i] = d_taper[window - 1 - i] = 0.5 - 0.5 * std::cos(M_PI * (i + 0.5) / edge);
+    d_excess_taper.assign(d_taper.begin() + std::min(window, size), d_taper.end());
+    d_taper.resize(std::min(window, size));
 
     const size_t windows = std::min(level_windows, count / window);
     std::vector<reals> sums(size);
@@ -46,8 +55,7 @@ whitened_spectrogram::whitened_spectrogram(const sample* samples,
         per_lane<ptrdiff_t> starts;
         for (size_t lane = 0; lane < lanes; lane++)
             starts[lane] = (first + lane) * count / windows; // silence, after the last
-        d_fft.load(samples, count, starts, d_taper);
-        d_fft.execute();
+        transform(starts);
         add_powers(d_fft.out(), size, sums.data());
     }
     for (size_t bin = 0; bin < size; bin++)
@@ -56,6 +64,18 @@ whitened_spectrogram::whitened_spectrogram(const sample* samples,
     const float least = quietest * std::accumulate(d_gains.begin(), d_gains.end(), 0.0) / size;
     for (float& gain : d_gains)
         gain = least > 0 ? std::sqrt(windows / (gain + least)) : 0;
+}
+
+void whitened_spectrogram::transform(per_lane<ptrdiff_t> starts)
+{
+    d_fft.load(d_samples, d_count, starts, d_taper);
+    if (!d_excess_taper.empty()) {
+        for (ptrdiff_t& start : starts)
+            start += d_fft.size();
+        d_excess.load(d_samples, d_count, starts, d_excess_taper);
+        add_inputs(d_excess, d_fft);
+    }
+    d_fft.execute();
 }
 
 void whitened_spectrogram::take(
@@ -68,8 +88,7 @@ void whitened_spectrogram::take(
         starts[lane] = holds(exact) ? ptrdiff_t(exact) : d_count;
         fractions[lane] = exact - std::floor(exact);
     }
-    d_fft.load(d_samples, d_count, starts, d_taper);
-    d_fft.execute();
+    transform(starts);
 
     const size_t size = d_fft.size(), positive = (size + 1) / 2;
     const auto at = [&](double bin) {

@@ -15,7 +15,7 @@ from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import lte as lte_uplink
 from gnuradio.rfsei.standards.uplink import nr as nr_uplink
 
-SNRS_DB = range(-15, 16)
+SNRS_DB = range(-20, 21)
 CELL_S = 0.04
 LOADS = (0.0, 0.2, 1.0)
 WIDTHS = (1, 2, 3, 4, 6, 25, 100)
@@ -83,7 +83,7 @@ def trial(rng: np.random.Generator, kind: str) -> Outcome:
 
 
 def main() -> None:
-    arguments = options(__doc__, 10, "transmissions of each kind").parse_args()
+    arguments = options(__doc__, 30, "transmissions of each kind").parse_args()
     outcomes = run("white_noise", arguments, in_turn(KINDS, arguments.trials), trial)
 
     def needed_db(kind: str) -> int | str:

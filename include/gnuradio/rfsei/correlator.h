@@ -50,7 +50,8 @@ private:
                         const std::vector<size_t>& bins,
                         float* scores,
                         int32_t* winners) const;
-    size_t block_size(size_t lag_count) const;
+    std::vector<size_t> block_sizes(size_t least) const;
+    size_t cheapest_size(size_t lag_count) const;
     std::vector<size_t> shifts(const std::vector<double>& frequencies) const;
 
     size_t d_count;

@@ -46,7 +46,7 @@ constexpr size_t repeat_phases = 24; // tried for the turn from one symbol to th
 
 // Screens a whole band for a narrow symbol that is repeated with the signs of a cover.
 //
-// The plan's windows and steps are half a symbol. Writes scores[step][band], the share of the
+// The plan's transform and steps are half a symbol. Writes scores[step][band], the share of the
 // band's energy that repeats, which is near 0 in noise, and in phases[step][band] the turn that
 // fits best.
 void screen_repeats(const sample* samples,

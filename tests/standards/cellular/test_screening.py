@@ -13,16 +13,17 @@ from gnuradio.rfsei.standards.nbiot.sequences import COVER
 
 def whitened(samples, starts, window, size):
     """The kernels' spectra, which are zero where a window does not fit."""
-    edge = np.sin(np.pi / 2 * (np.arange(window // 12) + 0.5) / (window // 12)) ** 2
+    length = window - size if window > size else window // 12
+    edge = np.sin(np.pi / 2 * (np.arange(length) + 0.5) / length) ** 2
     taper = np.concatenate([edge, np.ones(window - 2 * len(edge)), edge[::-1]])
     count = min(96, len(samples) // window)
     spread = [samples[i * len(samples) // count :][:window] * taper for i in range(count)]
-    levels = np.mean(np.abs(np.fft.fft(spread, size)) ** 2, 0)
+    levels = np.mean(np.abs(np.fft.fft(spread, 2 * size)[:, ::2]) ** 2, 0)
     spectra = np.zeros((*starts.shape, size), complex)
     for index, start in np.ndenumerate(starts):
         if start + window <= len(samples):
             ramp = np.exp(2j * np.pi * np.fft.fftfreq(size) * (start % 1))
-            spectra[index] = np.fft.fft(samples[int(start) :][:window] * taper, size) * ramp / np.sqrt(levels)
+            spectra[index] = np.fft.fft(samples[int(start) :][:window] * taper, 2 * size)[::2] * ramp / np.sqrt(levels)
     return spectra / np.sqrt(1 + np.abs(spectra) ** 2 / 4)
 
 
@@ -51,10 +52,10 @@ def test_a_band_that_is_all_chirp_does_not_overflow(rng, periods):
 
 def test_the_repeat_screen_matches_numpy(rng):
     samples = noise(rng, 2833)
-    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(20, 20, 20.25, 45, 3, 7, 10), COVER)
+    scores, phases = kernels.screen_repeats(samples, kernels.WindowPlan(27, 20, 20.25, 45, 3, 7, 10), COVER)
 
     steps = np.arange(135).reshape(3, 45, 1, 1) + 2 * np.arange(11)[:, None] + np.arange(2)
-    bands = whitened(samples, 20.25 * steps, 20, 20)[..., (7 + 2 * np.arange(10)[:, None] + np.arange(6)) % 20]
+    bands = whitened(samples, 20.25 * steps, 27, 20)[..., (7 + 2 * np.arange(10)[:, None] + np.arange(6)) % 20]
     turns = COVER * np.exp(-2j * np.pi * np.outer(np.arange(24), np.arange(11)) / 24)
     powers = np.sum(np.abs(np.einsum("pm,rsmhbk->rhsbpk", turns, bands)) ** 2, (0, 1, 5))
     np.testing.assert_allclose(scores, (powers.max(2) / np.sum(np.abs(bands) ** 2, (0, 2, 3, 5)) - 1) / 10, atol=1e-4)
@@ -71,7 +72,7 @@ def test_snippets_keep_their_times_and_turn_a_tone_down(rng, rate):
     assert mean_power(rows[1]) < 1.5
 
 
-@pytest.mark.parametrize(("window", "size", "periods"), [(0, 64, 1), (65, 64, 1), (101, 128, 1), (32, 64, 17)])
+@pytest.mark.parametrize(("window", "size", "periods"), [(0, 64, 1), (65, 32, 1), (101, 128, 1), (32, 64, 17)])
 def test_sizes_that_do_not_fit_are_refused(rng, window, size, periods):
     with pytest.raises(ValueError, match="must"):
         kernels.screen_chirps(noise(rng, 100), kernels.WindowPlan(window, size, 1, 1, periods, 0, 1), np.ones(64))
@@ -80,7 +81,7 @@ def test_sizes_that_do_not_fit_are_refused(rng, window, size, periods):
 def test_candidates_are_apart_in_time_or_frequency_and_time_wraps():
     scores, variants = np.zeros((10, 4)), np.arange(40).reshape(10, 4)
     scores[0, 0], scores[9, 1], scores[9, 3], scores[5, 0], scores[3, 3] = 8, 6, 4, 3, 1
-    found = candidates(scores, variants, 2.0, 10.0, np.arange(4.0), (1, 1.5))
+    found = candidates(scores, variants, 2.0, 10.0, np.arange(4.0), (1, 1))
     assert [(each.time_s, each.offset_hz, each.variant, each.strength) for each in found] == [
         (0, 0, 0, 4),
         (9, 3, 39, 2),

@@ -7,7 +7,7 @@ from cells import assert_proves_the_truth, band, delayed
 from excerpts import received
 
 from gnuradio.rfsei.dsp.resample import resample, shift
-from gnuradio.rfsei.simulate.channel import fade
+from gnuradio.rfsei.simulate.channel import fade, noise
 from gnuradio.rfsei.standards import lte
 from gnuradio.rfsei.standards.base import Excerpt, Stage
 from gnuradio.rfsei.standards.nbiot import STANDARD
@@ -81,6 +81,12 @@ def test_neighbouring_carriers_and_weaker_cells_are_all_proved(rng):
         for pci, delay_s, offset_hz, level_db in [(1, 0, 0, 0), (2, 0, 0, -10), (3, 2e-3, 0, -10), (4, 0, 200e3, -10)]
     ]
     assert sorted(evidence["pci"] for evidence in evidence_of(band(rng, 1.92e6, placed))) == [1, 2, 3, 4]
+
+
+def test_a_carrier_below_the_noise_is_found_beside_one_40_db_up(rng):
+    waveform, rate = transmit(rng, Downlink(8, 2), 0.04), 1.92e6
+    neighbour = replace(waveform, samples=resample(noise(rng, 76800, rate / 180e3), rate, rate, 0, 130e3))
+    assert evidence_of(band(rng, rate, [(waveform, 0, -2), (neighbour, 200e3, 40)], 10)) == [waveform.evidence]
 
 
 def test_a_drifting_clock_and_fading_are_followed(rng):

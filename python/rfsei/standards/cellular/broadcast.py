@@ -66,9 +66,8 @@ class Broadcast:
         It may spend that share of its chance of a false message.
         """
         decoder, ways = _decoder(self, len(symbols))
-        if not (
-            decoded := decoder.decode(symbols, _scrambling(self, pci), CRC_MASKS[ports], share * self.false_chance)
-        ):
+        decoded = decoder.decode(symbols, _scrambling(self, pci), CRC_MASKS[ports], share * self.false_chance)
+        if not decoded:
             return None
         word, way = decoded
         number = from_bits(word[self.counter]) * self.blocks + ways[way][0]

@@ -24,19 +24,11 @@ class Candidate(NamedTuple):
 
 
 def candidates(
-    scores: Floats,
-    variants: Integers,
-    threshold: float,
-    period_s: float,
-    offsets_hz: Floats,
-    apart: tuple[int, float],
+    scores: Floats, variants: Integers, threshold: float, period_s: float, offsets_hz: Floats, apart: tuple[int, int]
 ) -> Iterator[Candidate]:
-    """Yield the peaks of scores[step in a period, band], best first, over that many steps or hertz `apart`."""
-    step_s, band_hz = (
-        period_s / len(scores),
-        abs(offsets_hz[-1] - offsets_hz[0]) / max(len(offsets_hz) - 1, 1) or math.inf,
-    )
-    for score, step, band in best_places(scores, threshold, apart[0], int(apart[1] / band_hz)):
+    """Yield the peaks of scores[step in a period, band], best first, over that many steps or bands `apart`."""
+    step_s = period_s / len(scores)
+    for score, step, band in best_places(scores, threshold, *apart):
         yield Candidate(step * step_s, float(offsets_hz[band]), int(variants[step, band]), score, score / threshold)
 
 

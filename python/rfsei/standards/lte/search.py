@@ -24,7 +24,7 @@ HALF_FRAME_S = HALF_FRAME / RATE
 SYMBOL_S = 1 / BASE_SPACING_HZ
 STEPS = 140  # windows in half a frame: two for each symbol
 BAND = 64  # subcarriers, and half subcarriers from one band to the next
-APART = (2, 1e6)  # steps and hertz over which one PSS shows
+APART = (2, 2)  # steps and bands over which one PSS shows
 DEVIATIONS = 4.9  # noise gives about one candidate in 20 MHz
 
 SNIPPET = 960  # samples, which hold the PSS and every place that the SSS can have

@@ -23,10 +23,11 @@ SEARCHED_S = 0.08
 LEAST_SCREENED = 0.95  # of that; a sliver of one more frame would cost as much as a whole one
 STEPS = 280  # windows in a frame: two for each symbol
 SYMBOL_S = 2 * FRAME_S / STEPS  # with its prefix
+OVERLAP = 0.5  # of a step, by which windows fade into each other; hard edges would let a strong neighbour in
 BAND = 6  # bins, which are twice the symbol rate apart
 BAND_STEP = 2
 PHASES = 24
-APART = (2 * len(COVER), 130e3)  # steps and hertz over which one NPSS shows
+APART = (2 * len(COVER), 2)  # steps and bands over which one NPSS shows
 OVERHANG_HZ = 50e3
 CLEAR = 0.3
 LEVEL_STRIDE = 19  # windows between those that measure a band's level
@@ -50,7 +51,8 @@ def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     reach = (SCREENED * excerpt.bandwidth_hz + OVERHANG_HZ) * size / rate  # bins
     firsts = np.arange(0, size, BAND_STEP) - (size + BAND - 1) // 2
     firsts = firsts[np.abs(firsts + (BAND - 1) / 2) <= reach]
-    plan = kernels.WindowPlan(size, size, rate * FRAME_S / STEPS, STEPS, periods, firsts[0] % size, len(firsts))
+    window, step = round((1 + OVERLAP) * size), rate * FRAME_S / STEPS
+    plan = kernels.WindowPlan(window, size, step, STEPS, periods, firsts[0] % size, len(firsts))
     scores, phases = kernels.screen_repeats(samples, plan, COVER)
     # Adding the symbols in phase leaves a sum of one exponential for each bin, half symbol and frame.
     terms = 2 * BAND * max(math.floor(len(samples) / rate / FRAME_S + 0.01), 1)
