@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #include <gnuradio/rfsei/binner.h>
 
+#include <volk/volk.h>
+
 #include <algorithm>
 
 namespace gr::rfsei
@@ -11,6 +13,7 @@ namespace
 // The DC estimate forgets over this many frames: a notch far narrower than a bin.
 constexpr size_t dc_memory = 512;
 constexpr double loudest = 1e30;
+constexpr size_t piece_samples = 8192;
 
 // Moves the sums to a row of `square`, and adds them to a row of `narrow` or else begins it.
 RFSEI_FUSED void move_sums(reals* sums, size_t count, float* square, float* narrow, bool begins)
@@ -63,6 +66,22 @@ void binner::push(const void* samples, size_t count, sample* copy, const planes&
     d_pending.resize(carried);
     d_pending.erase(d_pending.begin(), d_pending.begin() + std::min(start, carried));
     d_pending.insert(d_pending.end(), bytes + (std::max(start, carried) - carried), bytes + length);
+}
+
+void binner::push_packed(const int16_t* pairs,
+                         size_t count,
+                         float full_scale,
+                         sample* copy,
+                         const planes& out,
+                         size_t frame)
+{
+    alignas(64) float piece[2 * piece_samples];
+    for (size_t done = 0; done < count; done += piece_samples) {
+        const size_t more = std::min(piece_samples, count - done), frames = frames_after(more);
+        volk_16i_s32f_convert_32f(piece, pairs + 2 * done, full_scale, 2 * more);
+        push(piece, more, copy + done, out, frame);
+        frame += frames;
+    }
 }
 
 void binner::finish(const sample* samples, const planes& out, size_t frame)

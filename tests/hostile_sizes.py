@@ -113,6 +113,7 @@ def use_every_kernel():
     kernels.shorts_to_floats(np.arange(40, dtype=np.int16), 8.0)
     kernels.quantiles([3.0, 1.0, 2.0], 2)
     planes = [np.ones((64 // tall, 8 * tall), np.float32) for tall in (1, 4, 16)]
+    kernels.Binner(128, 96).push_packed(np.ones((900, 2), np.int16), np.empty(900, np.complex64), planes, 0, 8.0)
     background = kernels.Background(planes, 16, None)
     background.stands_out((10, 14))
     for question in ("is_steady", "is_active", "is_swinging"):

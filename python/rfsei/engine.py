@@ -9,6 +9,7 @@ from typing import Protocol
 from .arrays import Samples
 from .classify.hybrid import Analyser, Analysis
 from .classify.ledger import Ledger
+from .dsp.packed import MaybePacked
 from .native import kernels
 from .record import Record
 from .sensing.cuts import Cut
@@ -97,7 +98,7 @@ class Scanner:
         for threads in (self._worker, self._background):
             threads.shutdown(cancel_futures=True)
 
-    def push(self, samples: Samples) -> Iterator[Record]:
+    def push(self, samples: MaybePacked) -> Iterator[Record]:
         """Scan the samples as the iterator is run, and yield the records that are ready."""
         with TURN:
             while len(samples):

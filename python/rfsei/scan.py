@@ -9,6 +9,7 @@ from .arrays import Samples
 from .classify.hybrid import Analyser
 from .defaults import FALSE_ALARM_RATE, FFT_SIZE
 from .dsp.levels import LOWEST_DB, mean_power, to_db
+from .dsp.packed import unpacked
 from .engine import Identify, Scanner
 from .errors import SettingError
 from .frozen import altered
@@ -70,9 +71,9 @@ class Scan:
         for segment in self._recording.segments:
             time = segment.time.timestamp() if segment.time else None
             self._scanner.start_segment(Tuning(segment.sample_start, segment.frequency_hz, time))
-            for chunk in self._recording.chunks(segment):
+            for chunk in self._recording.packed_chunks(segment):
                 if self._loudest_dbfs < FAINTEST_DBFS:
-                    self._loudest_dbfs = max(self._loudest_dbfs, to_db(mean_power(chunk)))
+                    self._loudest_dbfs = max(self._loudest_dbfs, to_db(mean_power(unpacked(chunk))))
                 yield from self._scanner.push(chunk)
                 progress(len(chunk))
             yield from self._scanner.end_segment()

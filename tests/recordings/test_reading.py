@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 from gnuradio.rfsei import open_recording
+from gnuradio.rfsei.dsp.packed import is_packed, unpacked
 from gnuradio.rfsei.errors import RfseiError
 
 TYPES = {"ci16_le": ("<i2", 32768), "ci16_be": (">i2", 32768), "ci8": ("i1", 128), "cf32_le": ("<f4", 1)}
@@ -32,3 +33,12 @@ def test_a_file_that_shrinks_or_goes_is_named(tmp_path, rng, name):
     path.unlink()
     with pytest.raises(RfseiError, match=r"räw\.bin: cannot be read \(No such file"):
         recording.read(0, 70_000)
+
+
+@pytest.mark.parametrize("name", TYPES)
+def test_only_this_machines_shorts_are_left_packed(tmp_path, rng, name):
+    path, expected = saved(tmp_path, rng, name)
+    recording = open_recording(path, rate=1e6, sample_format=name)
+    chunks = list(recording.packed_chunks(recording.segments[0], 30_000))
+    assert list(map(is_packed, chunks)) == [np.dtype(TYPES[name][0]) == np.int16] * 3
+    np.testing.assert_array_equal(np.concatenate(list(map(unpacked, chunks))), expected)

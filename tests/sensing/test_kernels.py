@@ -43,9 +43,9 @@ def test_binner_matches_numpy_in_any_chunks_at_any_address(rng, size, hop, chunk
     pushed = misaligned(samples[:-1])
     binner, frames, copy = kernels.Binner(size, hop), 0, np.zeros_like(pushed)
     for first in range(0, len(pushed), chunk):
-        frames += binner.push(pushed[first : first + chunk], copy[first : first + chunk], *planes, frames)
+        frames += binner.push(pushed[first : first + chunk], copy[first : first + chunk], planes, frames)
     assert frames == FRAMES - 1
-    binner.finish(samples[-size:], *planes, frames)
+    binner.finish(samples[-size:], planes, frames)
     np.testing.assert_array_equal(copy, pushed)
     for plane, expected in zip(planes, planes_of(reference_powers(samples, size, hop)), strict=True):
         np.testing.assert_allclose(plane[: len(expected)], expected, rtol=1e-4)
@@ -54,7 +54,7 @@ def test_binner_matches_numpy_in_any_chunks_at_any_address(rng, size, hop, chunk
 def test_binner_refuses_planes_that_are_too_small(rng):
     samples, planes = white(rng, 20 * SIZE), [np.zeros(SIZE, np.float32) for _ in range(3)]
     with pytest.raises(ValueError, match="too small"):
-        kernels.Binner(SIZE, SIZE).push(samples, samples.copy(), *planes, 0)
+        kernels.Binner(SIZE, SIZE).push(samples, samples.copy(), planes, 0)
 
 
 def test_background_matches_numpy(rng):

@@ -222,3 +222,11 @@ def test_bursts_that_recur_with_short_pauses_are_no_carrier(rng, rate, on_frames
     found = reported(sense(samples, rate))
     assert only(found, "carrier").offset_hz == pytest.approx(-0.2 * rate, rel=0.01)
     assert sorted(one.sample_start for one in found if one.kind == "burst") == pytest.approx(starts, abs=200)
+
+
+@pytest.mark.parametrize("chunk", [1001, 20_003, 1 << 30])
+def test_packed_samples_give_what_their_floats_do(mixed_scene, chunk):
+    pairs = np.round(mixed_scene[0].view(np.float32) * 1000).astype(np.int16).reshape(-1, 2)
+    expected = sense((pairs @ [1, 1j] / 32768).astype(np.complex64), 48e3)
+    assert len(reported(expected)) >= 2
+    np.testing.assert_equal(list(map(vars, sense(pairs, 48e3, chunk))), list(map(vars, expected)))

@@ -33,6 +33,14 @@ public:
     // are also written to `copy`, which costs far less here than in a pass of its own.
     void push(const void* samples, size_t count, sample* copy, const planes& out, size_t frame);
 
+    // As push(), for pairs of 16-bit I and Q. They are converted in pieces that stay in the cache.
+    void push_packed(const int16_t* pairs,
+                     size_t count,
+                     float full_scale,
+                     sample* copy,
+                     const planes& out,
+                     size_t frame);
+
     // Stores one last frame that is given whole, and writes the taller cells as far as they go.
     void finish(const sample* samples, const planes& out, size_t frame);
 

@@ -5,18 +5,20 @@ import threading
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import starmap
 
 import numpy as np
 
 from ..arrays import Integers, Samples
 from ..dsp.levels import mean_power
+from ..dsp.packed import FULL_SCALE, MaybePacked
 from .faults import about
 from .layout import Layout
 from .segments import Segment
 from .source import Source
 from .storage import FilePart
 
-DIRECT_TYPES = (np.dtype(np.float32), np.dtype(np.int16))
+CHUNK_SAMPLES = 1 << 18
 
 
 class _Tally:
@@ -86,25 +88,32 @@ class Recording:
         """What wide radios record goes from the file to its place in one step."""
         data, kind, position = self.layout.data, self.layout.format, self.layout.position(start, count)
         is_plain = self.layout.channels == 1 and channel is not None and kind.is_complex
-        if not (is_plain and kind.component in DIRECT_TYPES and isinstance(data, FilePart) and position is not None):
-            samples = self.layout.read(start, count, channel)
-            if out is None:
-                return samples
+        if is_plain and isinstance(data, FilePart) and position is not None:
+            if kind.component == np.int16:
+                out = np.empty(count, np.complex64) if out is None else out
+                data.read_shorts_into(position, out.view(np.float32), kind.full_scale)
+                return out
+            if kind.component == np.float32 and out is not None:
+                data.read_into(position, out.view(np.uint8))
+                return out
+        samples = self.layout.read(start, count, channel)
+        if out is not None:
             out[:] = samples
-            return out
-        out = np.empty(count, np.complex64) if out is None else out
-        if kind.is_float:
-            data.read_into(position, out.view(np.uint8))
-        else:
-            data.read_shorts_into(position, out.view(np.float32), kind.full_scale)
-        return out
+        return samples if out is None else out
 
-    def chunks(self, segment: Segment, size: int = 1 << 18) -> Iterator[Samples]:
-        if size < 1:
-            raise ValueError(f"size must be at least 1, but is {size}")
-        stop = segment.sample_start + segment.sample_count
-        for start in range(segment.sample_start, stop, size):
-            yield self.read(start, min(size, stop - start))
+    def chunks(self, segment: Segment, size: int = CHUNK_SAMPLES) -> Iterator[Samples]:
+        return starmap(self.read, _parts(segment, size))
+
+    def packed_chunks(self, segment: Segment, size: int = CHUNK_SAMPLES) -> Iterator[MaybePacked]:
+        """As `chunks`, but one channel of 16-bit samples is left packed, which is how a Sensor takes it fastest."""
+        kind = self.layout.format
+        is_single = self.channels == self.layout.channels == 1
+        is_packed = is_single and kind.is_complex and kind.component == np.int16 and kind.full_scale == FULL_SCALE
+        return starmap(self._read_packed if is_packed else self.read, _parts(segment, size))
+
+    def _read_packed(self, start: int, count: int) -> MaybePacked:
+        with about(self.path):
+            return self.layout.frames(start, start + count).view(np.int16).reshape(-1, 2)
 
     def warnings(self) -> list[str]:
         """What was wrong but could be read past, so far. Each begins with the path."""
@@ -112,3 +121,11 @@ class Recording:
         if count := self._not_finite.count:
             notes.append(f"{count} NaN or infinite {'sample was' if count == 1 else 'samples were'} read as 0")
         return [f"{self.path}: {note}" for note in notes]
+
+
+def _parts(segment: Segment, size: int) -> Iterator[tuple[int, int]]:
+    """Return the start and count of each chunk."""
+    if size < 1:
+        raise ValueError(f"size must be at least 1, but is {size}")
+    stop = segment.sample_start + segment.sample_count
+    return ((start, min(size, stop - start)) for start in range(segment.sample_start, stop, size))

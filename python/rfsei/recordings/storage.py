@@ -14,6 +14,8 @@ from .faults import InputError
 
 Bytes = NDArray[np.uint8]
 
+CACHE_LINE = 64
+
 
 class Stored(Protocol):
     @property
@@ -33,7 +35,10 @@ class FilePart:
     size: int
 
     def read(self, start: int, count: int) -> Bytes:
-        raw = np.empty(count, np.uint8)
+        # Zen 3 copies three times slower to a place just past the source's in its page, where malloc puts large arrays.
+        room = np.empty(count + CACHE_LINE, np.uint8)
+        first = ((self.offset + start) // 8 * 8 - room.ctypes.data) % CACHE_LINE
+        raw = room[first : first + count]
         self.read_into(start, raw)
         return raw
 

@@ -8,7 +8,7 @@ from functools import partial
 
 import numpy as np
 
-from ..arrays import Samples
+from ..dsp.packed import MaybePacked
 from ..frozen import altered
 from ..signal import Receipt, Signal
 from .clipping import WorstClipping
@@ -103,7 +103,7 @@ class Sensor:
         if gap is not None and not self._owed:
             self._schedule.tracker.resume(tracker, tuning.position - gap - end.position)
 
-    def push(self, samples: Samples) -> int:
+    def push(self, samples: MaybePacked) -> int:
         """Take samples, at most to the end of an epoch and none while `waiting`, and return how many."""
         count = 0 if self.waiting else min(len(samples), self._spectrogram.room)
         self._finish_cuts(before=self.position + count - self.settings.epoch_samples)

@@ -6,6 +6,7 @@ import numpy as np
 
 from ..arrays import Floats, Samples
 from ..dsp.levels import without_corrupt
+from ..dsp.packed import FULL_SCALE, MaybePacked, is_packed
 from ..native import kernels
 from .settings import DetectorSettings
 
@@ -45,9 +46,12 @@ class Spectrogram:
         """How many more samples fill this epoch."""
         return self._epoch_start + self._epoch_reach - self.position
 
-    def push(self, samples: Samples, copy: Samples) -> None:
+    def push(self, samples: MaybePacked, copy: Samples) -> None:
         """Take at most `room` samples, and write them to `copy` on the way."""
-        self._frames += self._binner.push(samples, copy, *self._planes, self._frames)
+        if is_packed(samples):
+            self._frames += self._binner.push_packed(samples, copy, self._planes, self._frames, FULL_SCALE)
+        else:
+            self._frames += self._binner.push(samples, copy, self._planes, self._frames)
         self.position += len(samples)
 
     def take(self, last: bool) -> Epoch:
@@ -65,5 +69,5 @@ class Spectrogram:
             taper = np.hanning(len(newest) + 2)[1:-1].astype(np.float32)
             scale = np.float32((self._settings.fft_size * MEAN_SQUARE / np.sum(taper**2)) ** 0.5)
             padded = np.pad(without_corrupt(newest) * taper * scale, (missing // 2, missing - missing // 2))
-        self._binner.finish(padded, *self._planes, self._frames)
+        self._binner.finish(padded, self._planes, self._frames)
         self._frames += 1

@@ -13,58 +13,80 @@ namespace
 
 using powers = py::array_t<float, py::array::c_style>;
 
-binner::planes with_room(
-    const binner& self, powers& brief, powers& square, powers& narrow, size_t frame, size_t more)
+using kept_samples = py::array_t<sample, py::array::c_style>;
+
+// The planes are written to, so they must not be converted copies.
+binner::planes with_room(const binner& self, const py::list& given, size_t frame, size_t more)
 {
-    const size_t room = std::min({brief.size(), square.size(), narrow.size()}) / self.size() * 16;
-    require(frame <= room && more <= room - frame, "the planes are too small");
-    return {brief.mutable_data(), square.mutable_data(), narrow.mutable_data()};
+    require(given.size() == 3, "there must be three planes");
+    std::array<float*, 3> starts;
+    for (size_t i = 0; i < starts.size(); i++) {
+        require(powers::check_(given[i]), "a plane must be contiguous floats");
+        auto cells = given[i].cast<powers>();
+        const size_t room = cells.size() / self.size() * cell_area;
+        require(frame <= room && more <= room - frame, "the planes are too small");
+        starts[i] = cells.mutable_data();
+    }
+    return {starts[0], starts[1], starts[2]};
+}
+
+// Checks the places that `count` samples will go to, calls `push` with them, and counts the frames.
+template <typename Push>
+size_t pushed(
+    binner& self, size_t count, kept_samples& copy, const py::list& given, size_t frame, Push push)
+{
+    const size_t frames = self.frames_after(count);
+    const auto out = with_room(self, given, frame, frames);
+    require(size_t(copy.size()) == count, "the copy must be as long as the samples");
+    sample* kept = copy.mutable_data();
+    without_gil(count, [&] { push(count, kept, out); });
+    return frames;
+}
+
+size_t push(binner& self,
+            const array<sample>& samples,
+            kept_samples& copy,
+            const py::list& given,
+            size_t frame)
+{
+    const void* bytes = samples.py::array::data();
+    return pushed(
+        self, samples.size(), copy, given, frame, [&](size_t count, sample* kept, auto out) {
+            self.push(bytes, count, kept, out, frame);
+        });
+}
+
+size_t push_packed(binner& self,
+                   const array<int16_t>& pairs,
+                   kept_samples& copy,
+                   const py::list& given,
+                   size_t frame,
+                   float full_scale)
+{
+    return pushed(
+        self, pairs.size() / 2, copy, given, frame, [&](size_t count, sample* kept, auto out) {
+            self.push_packed(pairs.data(), count, full_scale, kept, out, frame);
+        });
 }
 
 const binding bind_binner([](py::module_& module) {
+    using namespace py::literals;
     py::class_<binner>(module, "Binner")
         .def(py::init<size_t, size_t>())
         .def_property_readonly("dc", &binner::dc)
-        .def(
-            "push",
-            [](binner& self,
-               const array<sample>& samples,
-               py::array_t<sample, py::array::c_style>& copy,
-               powers& brief,
-               powers& square,
-               powers& narrow,
-               size_t frame) {
-                const size_t count = samples.size(), frames = self.frames_after(count);
-                const auto out = with_room(self, brief, square, narrow, frame, frames);
-                require(copy.size() == samples.size(), "the copy must be as long as the samples");
-                const void* bytes = samples.py::array::data();
-                sample* kept = copy.mutable_data();
-                without_gil(count, [&] { self.push(bytes, count, kept, out, frame); });
-                return frames;
-            },
-            py::arg("samples"),
-            py::arg("copy").noconvert(),
-            py::arg("brief").noconvert(),
-            py::arg("square").noconvert(),
-            py::arg("narrow").noconvert(),
-            py::arg("frame"))
-        .def(
-            "finish",
-            [](binner& self,
-               const array<sample>& samples,
-               powers& brief,
-               powers& square,
-               powers& narrow,
-               size_t frame) {
-                require(size_t(samples.size()) == self.size(), "the last frame must be whole");
-                self.finish(
-                    samples.data(), with_room(self, brief, square, narrow, frame, 1), frame);
-            },
-            py::arg("samples"),
-            py::arg("brief").noconvert(),
-            py::arg("square").noconvert(),
-            py::arg("narrow").noconvert(),
-            py::arg("frame"));
+        .def("push", push, "samples"_a, "copy"_a.noconvert(), "planes"_a, "frame"_a)
+        .def("push_packed",
+             push_packed,
+             "pairs"_a,
+             "copy"_a.noconvert(),
+             "planes"_a,
+             "frame"_a,
+             "full_scale"_a)
+        .def("finish",
+             [](binner& self, const array<sample>& samples, const py::list& given, size_t frame) {
+                 require(size_t(samples.size()) == self.size(), "the last frame must be whole");
+                 self.finish(samples.data(), with_room(self, given, frame, 1), frame);
+             });
 });
 
 using planes = std::array<powers, 3>; // brief, square and narrow
