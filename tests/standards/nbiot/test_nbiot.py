@@ -47,7 +47,7 @@ def test_drawn_cells_read_back_without_noise_and_without_ghosts(seed):
     assert evidence_of(Excerpt(waveform.samples, waveform.sample_rate, waveform.sample_rate)) == [waveform.evidence]
 
 
-@pytest.mark.parametrize("rate", [200e3, 222222.0, 20e6])
+@pytest.mark.parametrize("rate", [192e3, 200e3, 222222.0, 20e6])
 def test_any_rate_serves(rng, rate):
     waveform = transmit(rng, Downlink(77), 0.03)
     offset_hz = 0.4 * (rate - 200e3)

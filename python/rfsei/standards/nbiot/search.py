@@ -12,6 +12,7 @@ import numpy as np
 
 from ...arrays import Floats, Integers, Samples
 from ...dsp.correlator import Correlator
+from ...dsp.resample import resample
 from ...native import kernels
 from ..base import Excerpt
 from ..cellular.ofdm import BASE_SPACING_HZ, Numerology
@@ -21,6 +22,7 @@ from .sequences import COVER, npss_waveform
 
 SEARCHED_S = 0.08
 LEAST_SCREENED = 0.95  # of that; a sliver of one more frame would cost as much as a whole one
+LOWEST_RATE = 252e3  # that is screened; in less, every band would hold most of the same bins
 STEPS = 280  # windows in a frame: two for each symbol
 SYMBOL_S = 2 * FRAME_S / STEPS  # with its prefix
 OVERLAP = 0.5  # of a step, by which windows fade into each other; hard edges would let a strong neighbour in
@@ -44,8 +46,9 @@ SHARPNESS = 3.3  # of the match over those at other lags; a clean NPSS has about
 
 def screen(excerpt: Excerpt) -> Iterator[Candidate]:
     """Yield the places where an NPSS may be, likeliest first. A candidate's variant is its turn per symbol."""
-    rate = excerpt.sample_rate
-    samples = excerpt.samples[: round(SEARCHED_S * rate)]
+    samples, rate = excerpt.samples[: round(SEARCHED_S * excerpt.sample_rate)], max(excerpt.sample_rate, LOWEST_RATE)
+    if rate > excerpt.sample_rate:
+        samples = resample(samples, excerpt.sample_rate, rate)
     size = quick_size(rate * SYMBOL_S / 2, tolerance=0.05)
     periods = math.ceil(LEAST_SCREENED * len(samples) / rate / FRAME_S)
     reach = (SCREENED * excerpt.bandwidth_hz + OVERHANG_HZ) * size / rate  # bins
