@@ -5,13 +5,15 @@ import math
 import numpy as np
 
 from ...arrays import Floats
+from ...native import kernels
 from ..base import Evidence, Excerpt
 from ..cellular.ofdm import RB_SUBCARRIERS
+from .carrier import SLOT_SYMBOLS
 
 RASTER_HZ = 15e3  # k_SSB moves the block off the carrier's subcarriers in these steps (TS 38.211 7.4.3.1)
 RASTER_TOLERANCE = 0.15
 WIDEST_SUBCARRIERS = 3300  # 275 resource blocks (TS 38.211 4.4.2)
-SYMBOL, PREFIX = 15 / 14, 9 / 128  # on average, in symbol bodies (TS 38.211 5.3.1)
+SLOT, PREFIX = 15, 9 / 128  # in symbol bodies (TS 38.211 5.3.1)
 LEAST_SHARE = 0.4  # of the excerpt's power, so that little else is taken in with it
 SIGNIFICANCE = 13.0  # other signals pass about once in 10^4
 
@@ -27,12 +29,13 @@ def is_more_of_carrier(excerpt: Excerpt, block_hz: float, evidence: Evidence) ->
     if len(samples) < 2 * body:
         return False
 
-    places = (np.arange(len(samples) - body) % (SYMBOL * body)).astype(np.intp)
-    products = samples[body:] * samples[:-body].conj()
-    powers = (np.abs(samples[body:]) ** 2 + np.abs(samples[:-body]) ** 2) / 2
+    slot, powers = SLOT * body, np.square(np.abs(samples))
+    products = kernels.fold_products(samples, body, slot)
+    pairs = np.pad((powers[body:] + powers[:-body]) / 2, (0, (body - len(samples)) % slot)).reshape(-1, slot)
+    places = (np.arange(slot) % (slot / SLOT_SYMBOLS)).astype(np.intp)
     real, imaginary, energy, spread = (
         _sum_over_prefix(np.bincount(places, values).astype(float), round(PREFIX * body))
-        for values in (products.real, products.imag, powers, powers**2)
+        for values in (products.real, products.imag, pairs.sum(0), np.square(pairs).sum(0))
     )
     repeats = np.asarray((real + 1j * imaginary) / np.maximum(energy, 1e-12), complex)
     repeats = repeats - complex(np.median(repeats.real), np.median(repeats.imag))  # a tone repeats at every timing
