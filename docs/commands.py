@@ -70,7 +70,13 @@ def _spelling(parameter: Any) -> str:
     names = ", ".join([*parameter.opts, *parameter.secondary_opts])
     if parameter.is_flag:
         return names
-    return f"{names} {parameter.metavar or '|'.join(getattr(parameter.type, 'choices', 'N'))}"
+    return f"{names} {parameter.metavar or _choices(parameter)}"
+
+
+def _choices(parameter: Any) -> str:
+    """Each version of Typer keeps them elsewhere, but all print them."""
+    spelling, _ = parameter.get_help_record(typer.Context(typer.main.get_command(application(["doctor"]))))
+    return re.findall(r"\w+(?:\|\w+)+", spelling)[0]
 
 
 def _row(parameter: Any) -> Row:

@@ -416,7 +416,9 @@ REFUSED = {
     "npy_two_rows": Refusal(partial(numpy_file, arrange=lambda samples: as_columns(samples).T), ("(2, ", "complex")),
     "npy_of_bursts": Refusal(partial(numpy_file, arrange=lambda samples: samples[:99].reshape(3, 33)), ("(3, 33)",)),
     "npy_of_objects": Refusal(partial(numpy_file, arrange=lambda samples: samples.astype(object)), ("object",)),
-    "npy_cut_short": Refusal(cut_short(numpy_file, 0.001), ("header is cut short",)),
+    "npy_cut_short": Refusal(
+        other_kind(lambda file, samples: file.write(b"\x93NUMPY\1\0v\0{'descr")), ("header is cut short",)
+    ),
     "lfs_pointer": Refusal(partial(pair, data=b"version https://git-lfs.github.com/spec/v1\n"), ("git lfs pull",)),
     "gzip": Refusal(other_kind(lambda file, samples: file.write(gzip.compress(samples.tobytes()))), ("Unpack",)),
     "matlab": Refusal(other_kind(lambda file, samples: savemat(file, {"x": samples})), ("MATLAB",)),

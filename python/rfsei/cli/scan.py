@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 
 def scan(
-    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="SigMF, WAV or raw files.")],
+    recordings: Annotated[list[str], typer.Argument(metavar="RECORDING...", help="SigMF, WAV, NumPy or raw files.")],
     as_json: options.AsJson = False,
     annotate: Annotated[bool, typer.Option("--annotate", help="Add the records to the SigMF metadata.")] = False,
     plot: Annotated[
