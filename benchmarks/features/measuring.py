@@ -16,7 +16,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
-ENOUGH_S, MOST_ROUNDS = 0.6, 5  # a short job is repeated, and its best counts
+ENOUGH_S, MOST_ROUNDS = 0.4, 5  # a short job is repeated, and its best counts
 # A child's peak memory starts at its parent's, so a command gets a small parent.
 LAUNCHER = """
 import os, sys, time

@@ -30,6 +30,8 @@ def row(case: Case, through: str, counts: Sequence[int], ours: Sequence[Cost], t
 
 
 def _ratio(ours_s: float, theirs_s: float) -> str:
+    if max(ours_s, theirs_s) < 1.05 * min(ours_s, theirs_s):
+        return "the same"
     return f"{_figure(theirs_s / ours_s)}x faster" if ours_s < theirs_s else f"{_figure(ours_s / theirs_s)}x slower"
 
 
