@@ -29,8 +29,7 @@ matrix with_their_sum(const matrix& symbols)
     return blocks;
 }
 
-// One strong block makes the plain sum agree too, so it is a loop only if the first is like the
-// rest.
+// One strong block makes the plain sum agree too, so the first must also be like the rest.
 bool is_loop(const matrix& blocks)
 {
     const float *first = soft_bits(blocks, 0), *all = soft_bits(blocks, blocks.rows() - 1);

@@ -88,9 +88,8 @@ matrix cell_receiver::equalise(size_t ports, const std::optional<matrix>& rotati
     const matrix values(frames, count, [&](size_t frame, size_t i) {
         return received(frame, i) * (rotation ? std::conj((*rotation)[frame][i]) : 1);
     });
+    // Two ports share each pair of symbols, and of four, two take turns (TS 36.211 6.3.4.3).
     return {frames, count, [&](size_t frame, size_t i) {
-                // Two ports share each pair of symbols, and of four, two take turns
-                // (TS 36.211 6.3.4.3).
                 const size_t port = ports == 4 ? i / 2 % 2 : 0, other = i ^ 1;
                 const sample direct = values[frame][i] * std::conj(gain(port, frame, i));
                 if (ports == 1)
@@ -107,30 +106,40 @@ matrix cell_receiver::rebuild(const matrix& sent)
     require(sent.columns() == count, "each place must have a symbol");
     estimate(ports);
     matrix grid(d_grid.rows(), d_grid.columns());
-    for (size_t port = 0; port < ports; port++) {
-        const pilots& own = d_layout.ports[port];
-        for (size_t pilot = 0; pilot < own.places.size(); pilot++)
-            for (size_t i = 0, column = own.places[pilot] % grid.columns(); i < d_subframes.size();
-                 i++)
-                grid.data()[i * d_stride + own.places[pilot]] =
-                    d_channels[port][i][column] * own.sent(d_subframes[i])[pilot];
-    }
-    for (size_t frame = 0; frame < frames; frame++) {
-        std::vector<sample> expected(count);
-        sample match = 0;
-        float energy = 1e-30f;
-        for (size_t i = 0; i < count; i++) {
-            for (size_t port = 0; port < ports; port++)
-                expected[i] += sent[port * frames + frame][i] * gain(port, frame, i);
-            match += received(frame, i) * std::conj(expected[i]);
-            energy += std::norm(expected[i]);
-        }
-        // Fitted in each frame: it has its own power, and after a gap it is not what was expected.
-        const sample level = match / energy;
-        for (size_t i = 0; i < count; i++)
-            grid.data()[d_frames[frame] * d_stride + d_layout.broadcast[i]] = expected[i] * level;
-    }
+    for (size_t port = 0; port < ports; port++)
+        place_pilots(port, grid);
+    for (size_t frame = 0; frame < frames; frame++)
+        place_broadcast(sent, frame, grid);
     return grid;
+}
+
+void cell_receiver::place_pilots(size_t port, matrix& grid) const
+{
+    const pilots& own = d_layout.ports[port];
+    for (size_t pilot = 0; pilot < own.places.size(); pilot++) {
+        const size_t place = own.places[pilot], column = place % grid.columns();
+        for (size_t i = 0; i < d_subframes.size(); i++)
+            grid.data()[i * d_stride + place] =
+                d_channels[port][i][column] * own.sent(d_subframes[i])[pilot];
+    }
+}
+
+// Its level is fitted: it has its own power, and after a gap it is not what was expected.
+void cell_receiver::place_broadcast(const matrix& sent, size_t frame, matrix& grid) const
+{
+    const size_t frames = d_frames.size(), ports = sent.rows() / frames;
+    std::vector<sample> expected(d_columns.size());
+    sample match = 0;
+    float energy = 1e-30f;
+    for (size_t i = 0; i < expected.size(); i++) {
+        for (size_t port = 0; port < ports; port++)
+            expected[i] += sent[port * frames + frame][i] * gain(port, frame, i);
+        match += received(frame, i) * std::conj(expected[i]);
+        energy += std::norm(expected[i]);
+    }
+    const sample level = match / energy;
+    for (size_t i = 0; i < expected.size(); i++)
+        grid.data()[d_frames[frame] * d_stride + d_layout.broadcast[i]] = expected[i] * level;
 }
 
 } // namespace gr::rfsei

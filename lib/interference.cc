@@ -11,8 +11,7 @@ namespace
 constexpr float tone = 12; // times the passband's upper quartile
 constexpr float pulse = 3; // times the usual power of a symbol
 
-// A tone is in every block, and the cell's own signals are not. So a bin's level is its third
-// lowest.
+// A tone is in every block, and the cell's own signals are not. So take each bin's third lowest.
 std::vector<float> steady_levels(series samples, size_t size)
 {
     lane_fft fft(size);

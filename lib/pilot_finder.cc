@@ -15,8 +15,7 @@ using pilot = pilot_finder::pilot;
 constexpr size_t groups = 30;
 constexpr double least_evidence = 2;
 // A tabled sequence is a QPSK word. Only its 16 turns and shifts by quarters match this well, since
-// one wrong element leaves at most 0.93. The count is doubled for the words that noise may carry
-// over.
+// one wrong element leaves at most 0.93. The count is doubled for words that noise carries over.
 constexpr double exact_share = 0.95, exact_words = 32, longest_exact = 24;
 
 constexpr float flank_rise = 2; // of a tabled sequence, over the elements beside it
@@ -35,8 +34,7 @@ constexpr size_t most_users = 6;      // in one symbol
 constexpr double dynamic_range = 100; // there; below it lie a phone's own mirror image and leakage
 
 // Chernoff's bound for QPSK, which matches by chance more readily than noise or denser modulations.
-// It is loose for an exact match of a short sequence, whose chance over all delays is counted
-// instead.
+// It is loose for an exact match of a short sequence, whose chance can be counted instead.
 double surprise(double share, size_t length)
 {
     if (share > exact_share && length <= longest_exact)
@@ -106,8 +104,7 @@ pilot_finder::pilot_finder(std::vector<matrix> tables,
     }
 }
 
-// Short sequences have no tone, so all are tried, where a symbol's strongest part is as narrow as
-// they are.
+// Short sequences have no tone, so all are tried, where a symbol's strongest part is as narrow.
 std::optional<pilot> pilot_finder::best_tabled(series row, size_t table, part narrow) const
 {
     const size_t length = d_tables[table].columns();

@@ -6,8 +6,7 @@
 #include <cstring>
 
 // A band is scaled to a fixed energy, which every pass of its transform keeps. So 16 bits hold each
-// value, and twice as many fit in a vector: each lane has one for the even bins and one for the
-// odd.
+// value, and twice as many fit in a vector: each lane has an even bin and an odd one.
 namespace gr::rfsei
 {
 namespace

@@ -83,8 +83,7 @@ RFSEI_FUSED void put_run(const per_lane<const sample*>& rows, const run& along, 
     }
 }
 
-// Returns the format's frequency, or its opposite, over that many samples. It keeps a transform
-// unitary.
+// Returns the format's frequency, or its opposite, at the level that keeps a transform unitary.
 std::vector<sample> carrier(const ofdm_format& format, size_t count, int sign)
 {
     require(std::isfinite(format.lead + format.frequency + format.shift),

@@ -21,8 +21,7 @@ struct broadcast_code {
     std::vector<size_t> sources;     // [place of a block in the codeword][bit]: the encoder's bit
 };
 
-// Decodes the broadcast channel of LTE or NB-IoT, from each way in which received blocks may add
-// up.
+// Decodes the broadcast channel of LTE or NB-IoT, from each way of adding received blocks up.
 class broadcast_decoder
 {
 public:

@@ -47,6 +47,8 @@ public:
 
 private:
     void estimate(size_t ports);
+    void place_pilots(size_t port, matrix& grid) const;
+    void place_broadcast(const matrix& sent, size_t frame, matrix& grid) const;
     sample gain(size_t port, size_t frame, size_t symbol) const;
     sample received(size_t frame, size_t symbol) const;
 

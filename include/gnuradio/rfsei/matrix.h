@@ -8,8 +8,7 @@
 namespace gr::rfsei
 {
 
-// Samples in rows. These are so few that calling BLAS and LAPACK would cost more than the
-// arithmetic.
+// Samples in rows. They are so few that a call of BLAS would cost more than their arithmetic.
 class matrix
 {
 public:

@@ -18,8 +18,7 @@ public:
     struct pilot {
         size_t symbol, first, length, number;
         double delay;    // in turns per element: its cyclic shift, and any error of timing
-        double surprise; // minus the log of the chance that one sequence, at one delay, matches so
-                         // well
+        double surprise; // minus the log of the chance of this match, at one delay
         double power;    // per element, with the noise
         double noise;
     };

@@ -17,8 +17,7 @@ struct symbol_rows {
     series row(size_t index) const { return {values + index * width, width}; }
 };
 
-// Returns a Zadoff-Chu sequence whose step in phase falls by `rate` turns from each element to the
-// next.
+// Returns a Zadoff-Chu sequence whose step in phase falls by `rate` turns with each element.
 std::vector<sample> zadoff_chu(size_t length, double rate);
 
 // Returns row[n] * conj(row[n + 1]), which a delay only turns as a whole.

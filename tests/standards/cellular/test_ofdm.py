@@ -52,6 +52,12 @@ def test_modulation_samples_the_defining_sum_and_demodulation_undoes_it(rng, num
     np.testing.assert_allclose(demodulate(numerology, moved, bodies, subcarriers, 4321.0, half_shift), 0, atol=1e-3)
 
 
+def test_samples_that_could_only_be_changed_in_a_copy_are_refused(rng):
+    for samples in noise(rng, 300).astype(complex), noise(rng, 600)[::2]:
+        with pytest.raises(ValueError, match="complex64"):
+            subtract(NUMEROLOGIES[0], samples, np.array([100.0]), centred(12), 0.0, np.ones(12))
+
+
 def test_symbols_outside_the_samples_are_zero(rng):
     grid = demodulate(NUMEROLOGIES[0], noise(rng, 300), np.array([-500.0, 100.0, 900.0]), centred(12))
     assert np.abs(grid).sum(1).astype(bool).tolist() == [False, True, False]

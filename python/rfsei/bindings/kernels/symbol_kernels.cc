@@ -30,34 +30,28 @@ const binding bind_symbols([](py::module_& module) {
                    });
                    return grid;
                });
-    module.def(
-        "subtract",
-        [](py::array_t<sample, py::array::c_style> samples,
-           const array<double>& bodies,
-           const array<int64_t>& subcarriers,
-           size_t size,
-           double prefix,
-           double frequency,
-           double shift,
-           const array<sample>& grid) {
-            require(grid.size() == bodies.size() * subcarriers.size(),
-                    "the grid must have each symbol and subcarrier");
-            sample* changed = samples.mutable_data();
-            const size_t count = samples.size();
-            const auto rows = flat(bodies);
-            const auto columns = flat(subcarriers);
-            const ofdm_format format{size, prefix, frequency, shift};
-            without_gil(rows.size() * size,
-                        [&] { subtract(changed, count, format, rows, columns, grid.data()); });
-        },
-        py::arg().noconvert(),
-        py::arg(),
-        py::arg(),
-        py::arg(),
-        py::arg(),
-        py::arg(),
-        py::arg(),
-        py::arg());
+    module.def("subtract",
+               [](py::array samples,
+                  const array<double>& bodies,
+                  const array<int64_t>& subcarriers,
+                  size_t size,
+                  double prefix,
+                  double frequency,
+                  double shift,
+                  const array<sample>& grid) {
+                   require(grid.size() == bodies.size() * subcarriers.size(),
+                           "the grid must have each symbol and subcarrier");
+                   require(py::isinstance<array<sample>>(samples),
+                           "the samples must be complex64, in a row");
+                   auto* changed = static_cast<sample*>(samples.mutable_data());
+                   const size_t count = samples.size();
+                   const auto rows = flat(bodies);
+                   const auto columns = flat(subcarriers);
+                   const ofdm_format format{size, prefix, frequency, shift};
+                   without_gil(rows.size() * size, [&] {
+                       subtract(changed, count, format, rows, columns, grid.data());
+                   });
+               });
     module.def("frame_powers", [](const array<sample>& samples, size_t size, size_t frames) {
         require(size >= 1 && frames >= 1, "a row must have a frame, and a frame a sample");
         require(size <= 1 << 24, "a frame has at most 2^24 samples");

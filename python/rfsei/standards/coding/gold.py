@@ -12,13 +12,11 @@ REGISTER = 31
 
 def gold(seeds: int | Integers, length: int, first: int = 0) -> Bits:
     """Return `length` bits from c(first) on, along a new last axis, for each seed c_init."""
-    fixed, masks = (
-        register[first : first + length] for register in _registers(1 << max(first + length, 2047).bit_length())
-    )
-    parities = np.asarray(seeds, np.uint32)[..., None] & masks
+    fixed, masks = _registers(1 << max(first + length, SKIPPED).bit_length())
+    parities = np.asarray(seeds, np.uint32)[..., None] & masks[first : first + length]
     for half in (16, 8, 4, 2, 1):
         parities ^= parities >> half
-    return ((parities ^ fixed) & 1).astype(np.uint8)
+    return ((parities ^ fixed[first : first + length]) & 1).astype(np.uint8)
 
 
 @cache

@@ -13,7 +13,7 @@ from ...native import kernels
 from . import ssb
 from .band import Band, Sighting
 
-# Chance passes a threshold with at most exp(-threshold).
+# Chance passes a threshold of a score with at most exp(-threshold).
 SSS_THRESHOLD = 9.0
 PILOT_THRESHOLD = 7.0
 REPEAT_THRESHOLD = 3.0  # for both, where the sequences are already known

@@ -71,7 +71,7 @@ def _ranges(excerpt: Excerpt, width_hz: float) -> Iterator[list[Band]]:
         if fitting := [spacing_hz for spacing_hz in spacings if _fits(excerpt, spacing_hz)]:
             rate = _rate(excerpt.sample_rate, width_hz, fitting[0])
             samples = excerpt.samples.view() if rate == excerpt.sample_rate else excerpt.resampled(rate)
-            samples.flags.writeable = rate != excerpt.sample_rate
+            samples.flags.writeable = rate != excerpt.sample_rate  # the caller's must stay as they are
             yield [
                 Band(samples, Numerology(spacing_hz, rate // spacing_hz), width_hz, excerpt.share)
                 for spacing_hz in fitting
