@@ -38,6 +38,7 @@ def band():
     samples = samples * np.float32(0.9 / np.abs(samples.view(np.float32)).max())
     records = rfsei.scan_samples(samples, RATE)
     assert {record.label for record in records} == {"nbiot", "ble", "unknown"}
+    assert not [record for record in records if 9e4 < abs(record.offset_hz + 6e5) < 1.2e5]  # the sidelobes of the cell
     return samples, records
 
 

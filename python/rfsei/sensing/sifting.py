@@ -15,6 +15,7 @@ from .tracker import Tracker
 
 # A cell's channel and then its skirts: how far past its edges, as a share of its width, and at what share of its level.
 CELL_MASK = ((1 / 18, 1.0), (1 / 2, 3e-3))
+LEAST_MARGIN_HZ = 30e3  # however narrow the cell, its sidelobes are strong for two subcarriers
 SPLATTER_LEVEL = 0.05  # of a burst's own level, just outside its edge
 LARGEST_GAIN_STEP = 12.0
 WHOLE_BAND = 0.9
@@ -56,7 +57,7 @@ def _masks(cell: Footprint, bands: Bands, settings: DetectorSettings) -> Iterato
     level = cell.density * settings.sample_rate * CELL_HEADROOM / 2
     low_hz, high_hz = _seen_part(cell, bands, settings)
     for reach, share in CELL_MASK:
-        margin_hz = reach * (high_hz - low_hz)
+        margin_hz = max(reach * (high_hz - low_hz), LEAST_MARGIN_HZ)
         yield settings.bins(low_hz - margin_hz, high_hz + margin_hz), level * share
 
 
