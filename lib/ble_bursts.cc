@@ -5,6 +5,7 @@
 
 #include <array>
 #include <numeric>
+#include <tuple>
 
 // Locks to packets whose address is unknown, from where their power rises and from their preamble.
 namespace gr::rfsei::ble

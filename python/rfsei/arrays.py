@@ -14,4 +14,7 @@ Mask = NDArray[np.bool_]
 
 def inner(left: NDArray[Any], right: NDArray[Any]) -> NDArray[Any]:
     """Sum conj(left) * right along the last axis. Debian's NumPy has no `vecdot`."""
+    # Debian's OpenBLAS reads past the end of a complex vector that has a stride, which can crash.
+    if left.strides[-1] != left.itemsize or right.strides[-1] != right.itemsize:
+        left, right = np.ascontiguousarray(left), np.ascontiguousarray(right)
     return (left.conj()[..., None, :] @ right[..., None])[..., 0, 0]

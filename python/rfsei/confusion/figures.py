@@ -120,7 +120,8 @@ def _aggregated(axes: Axes, analysis: Analysis) -> None:
         x = rows["value"] if analysis.numeric else rows["value"].map(wording.short)
         axes.plot(x, rows["accuracy"], "o-" if analysis.numeric else "o", color=colour, label=f"{frames} frames")
         axes.vlines(x, rows["low"], rows["high"], colour, linewidth=0.7)
-    axes.legend(title=wording.short(rule), title_fontsize=7, reverse=True)
+    handles, names = axes.get_legend_handles_labels()
+    axes.legend(handles[::-1], names[::-1], title=wording.short(rule), title_fontsize=7)
 
 
 def _stacks(analyses: Sequence[Analysis]) -> Figure:

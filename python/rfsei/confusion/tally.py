@@ -42,7 +42,7 @@ class Tally:
         layer = len(values) * len(classes)
         keys = columns["value"].ranks(values) * np.int32(len(classes)) + columns["true"].ranks(classes)
         if "burst" in columns:
-            group, keys = pd.factorize(columns["burst"].codes * np.int64(layer) + keys)
+            group, keys = pd.factorize(columns["burst"].codes.astype(np.int64) * layer + keys)
             # People number the bursts of each class from 0, so a burst is a class and a number.
             spelling = pd.factorize(np.array(columns["burst"].levels, object))[0]
             burst = pd.factorize(spelling[keys // layer] * len(classes) + keys % len(classes))[0]
@@ -67,7 +67,7 @@ class Tally:
         shape = len(self.groups.true), len(self.classes)
         if shape[0] * shape[1] > len(self.count):
             return sparse.csr_array((self.count, (self.group, self.predicted)), shape)
-        cells = self.group * np.int64(shape[1]) + self.predicted  # counting needs no sort
+        cells = self.group.astype(np.int64) * shape[1] + self.predicted  # counting needs no sort
         return sparse.csr_array(np.bincount(cells, self.count, shape[0] * shape[1]).reshape(shape))
 
     @cached_property

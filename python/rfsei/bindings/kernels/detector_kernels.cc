@@ -6,6 +6,8 @@
 #include <gnuradio/rfsei/bursts.h>
 #include <gnuradio/rfsei/separation.h>
 
+#include <tuple>
+
 namespace gr::rfsei::detector
 {
 namespace
