@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.19)
-project(gr-rfsei VERSION 0.2.0 LANGUAGES CXX C)
+project(gr-rfsei VERSION 0.3.0 LANGUAGES CXX C)
 
 if(NOT CMAKE_BUILD_TYPE)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)

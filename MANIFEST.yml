@@ -1,5 +1,5 @@
 title: gr-rfsei
-version: 0.2.0
+version: 0.3.0
 brief: Detects the signals in a wide band, names their standard, and proves it by sync and CRC
 tags:
   - sdr
