@@ -94,6 +94,29 @@ def test_joined_exports_share_one_nominal_frequency(tmp_path):
     assert np.array(steps) * 250e3 / (2 * np.pi) == pytest.approx([20e3] * 6, abs=20)
 
 
+def test_bursts_of_any_length_keep_their_own_samples_names_and_snrs(tmp_path, rng):
+    lengths = [700, 20, 50, 9000, 128, 1000, *rng.integers(600, 3000, 120)]  # more than one batch
+    snrs_db, marks, pieces = rng.uniform(10, 30, len(lengths)), [], []
+    for number, (length, snr_db) in enumerate(zip(lengths, snrs_db, strict=True)):
+        start, tone = sum(map(len, pieces)), 10 ** (snr_db / 20) * np.exp(0.3j * np.arange(length))
+        marks.append({"core:sample_start": start, "core:sample_count": int(length), "core:label": f"r{number % 7}"})
+        pieces += [(number != 5) * (tone + noise(rng, length)), noise(rng, 600)]
+    samples = np.concatenate(pieces).astype(np.complex64)
+    samples.tofile(tmp_path / "a.sigmf-data")
+    stated = {"core:datatype": "cf32_le", "core:sample_rate": 1e6, "core:version": "1.0.0"}
+    (tmp_path / "a.sigmf-meta").write_text(json.dumps({"global": stated, "captures": [], "annotations": marks}))
+    summary = export([tmp_path / "a.sigmf-meta"], tmp_path / "out")
+    data, kept = Dataset.open(tmp_path / "out"), np.delete(np.arange(len(lengths)), [1, 5])
+    assert [warning[:26] for warning in summary.warnings] == [
+        "1 unused burst(s) are too ",
+        "1 unused burst(s) hold onl",
+    ]
+    assert list(data.column("emitter")) == [f"r{number % 7}" for number in kept]
+    for burst, number in zip(data, kept, strict=True):
+        np.testing.assert_array_equal(burst, pieces[2 * number].astype(np.complex64))
+    np.testing.assert_allclose(data.column("snr_db")[4:], snrs_db[kept][4:], atol=3)
+
+
 def test_a_null_is_no_name(tmp_path):
     (path,) = Fleet(radios=2, receivers=1, bursts=2, takes=1, frames=1, gap=0).write(tmp_path)
     document = json.loads(path.read_text())

@@ -5,11 +5,12 @@ from collections import Counter
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from sigmf import keys
 
+from ..arrays import Samples
 from ..classify.labelled import sigmf_files
 from ..errors import RfseiError, SettingError
 from ..files import PathLike
@@ -18,17 +19,24 @@ from ..recordings.metadata import Fields
 from . import stored_arrays
 from .channel import Channel
 from .dataset import Dataset, is_export
-from .marks import Mark, annotated, detected, recorded_snr_db
+from .marks import QUIET_SAMPLES, Heard, Mark, annotated, detected, recorded_snrs_db
 from .naming import NamePattern
 from .parts import Part
 from .writing import BY_BURST, DatasetWriter, Layout, Summary
 
 LONGEST_BURST = 1 << 22  # samples; a longer mark is a continuous transmission, and is cut into bursts of this length
+BATCH_SAMPLES = 1 << 17  # short bursts are measured and written together, in batches that stay in the cache
 USUAL_COLUMNS = ("receiver", "day", "modulation")
 UNLABELLED = "have no radio's name"
 OUT_OF_CHANNEL = "lie outside the channel"
 
 Source = Recording | Dataset | None  # arrays are opened only when they are read
+
+
+class _Cut(NamedTuple):
+    heard: Heard
+    burst: Samples
+    labels: dict[str, str]
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -140,6 +148,24 @@ def _add_arrays(writer: DatasetWriter, file: Path, given: Mapping[str, str], rea
 
 
 def _add_recording(writer: DatasetWriter, recording: Recording, given: Mapping[str, str], reading: Reading) -> None:
+    for batch in _batches(_cuts(writer, recording, given, reading)):
+        heard, bursts, labels = zip(*batch, strict=True)
+        columns = {name: [each[name] for each in labels] for name in writer.columns}
+        writer.add(bursts, columns, recorded_snrs_db(heard, bursts))
+
+
+def _batches(cuts: Iterable[_Cut]) -> Iterator[list[_Cut]]:
+    batch, size = [], 0
+    for cut in cuts:
+        batch.append(cut)
+        if (size := size + QUIET_SAMPLES + max(len(cut.heard.samples), len(cut.burst))) >= BATCH_SAMPLES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _cuts(writer: DatasetWriter, recording: Recording, given: Mapping[str, str], reading: Reading) -> Iterator[_Cut]:
     is_named = "emitter" in given or "emitter" in reading.columns
     marks = annotated(recording)
     if not marks and is_named:
@@ -153,12 +179,12 @@ def _add_recording(writer: DatasetWriter, recording: Recording, given: Mapping[s
         labels = {**_stored_labels(recording, mark, writer.columns, reading.columns), **given}
         if labels["emitter"] in reading.ignored:
             continue
-        tuned_hz = mark.segment(recording).frequency_hz
-        burst = writer.channel.cut(mark.read(recording, longest), recording.sample_rate, tuned_hz, mark.band_hz)
+        heard, tuned_hz = mark.heard(recording, longest), mark.segment(recording).frequency_hz
+        burst = writer.channel.cut(heard.samples, recording.sample_rate, tuned_hz, mark.band_hz)
         if burst is None or not labels["emitter"]:
             writer.passed_over[UNLABELLED if burst is not None else OUT_OF_CHANNEL] += 1
         else:
-            writer.add(burst[None], labels, recorded_snr_db(recording, mark, burst))
+            yield _Cut(heard, burst, labels)
 
 
 def _chopped(marks: list[Mark], longest: int) -> Iterator[Mark]:

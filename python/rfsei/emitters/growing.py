@@ -6,12 +6,19 @@ from typing import Any
 import numpy as np
 from numpy.typing import DTypeLike, NDArray
 
+BUFFER_BYTES = 1 << 18  # a call to the system for each burst would cost more than its samples do
+
 
 class GrowingArray:
     """NumPy pads the header so that the length can be filled in later."""
 
     def __init__(self, path: Path, dtype: DTypeLike, row_shape: tuple[int, ...] = ()) -> None:
-        self.file, self._dtype, self._row_shape, self.count = path.open("w+b"), np.dtype(dtype), row_shape, 0
+        self.file, self._dtype, self._row_shape, self.count = (
+            path.open("w+b", BUFFER_BYTES),
+            np.dtype(dtype),
+            row_shape,
+            0,
+        )
         self._write_header()
         self._origin = self.file.tell()
 

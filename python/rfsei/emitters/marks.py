@@ -1,9 +1,11 @@
 """The bursts that a recording's annotations mark, or else that the detector finds."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
-from typing import Self
+from itertools import groupby
+from typing import NamedTuple, Self
 
 import numpy as np
 
@@ -20,13 +22,18 @@ from ..scan import Scan
 from ..sensing.clipping import clipped_share
 from ..sensing.grouping import DEPTH
 from .channel import Band, band_of
-from .spectra import power_spectrum
+from .spectra import power_spectra, power_spectrum
 
 QUIET_SAMPLES = 512  # before a burst, in which its noise is measured
 MEASURED_SAMPLES = 1 << 13
 BINS = 64
 MOST_PIECES, TOGETHER = 12, 0.5  # of one burst; the share of their time in common, as a narrow one is timed roughly
 FLOOR_QUANTILE = 0.1
+
+
+class Heard(NamedTuple):
+    quiet: Samples  # what came before the burst
+    samples: Samples
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +53,11 @@ class Mark:
 
     def read(self, recording: Recording, most: int) -> Samples:
         return recording.read(self.start, min(self.stop - self.start, most))
+
+    def heard(self, recording: Recording, most: int) -> Heard:
+        lead = QUIET_SAMPLES if self.start >= QUIET_SAMPLES else 0
+        samples = recording.read(self.start - lead, lead + min(self.stop - self.start, most))
+        return Heard(samples[:lead], samples[lead:])
 
 
 def annotated(recording: Recording) -> list[Mark]:
@@ -82,17 +94,18 @@ def _is_part(piece: Mark, whole: Mark) -> bool:
     return are_simultaneous(piece, whole) and max(low, piece_low) - min(high, piece_high) < 1.5 * (high - low)
 
 
-def recorded_snr_db(recording: Recording, mark: Mark, burst: Samples) -> float:
-    """Return the burst's SNR over the whole of its channel."""
-    share = min(len(burst) / (mark.stop - mark.start), 1)
-    noise = share * _noise_power(recording, mark, _spectrum(mark.read(recording, MEASURED_SAMPLES)))
-    return to_db(max(mean_power(burst) / noise - 1, 1e-3)) if noise else math.nan
+def recorded_snrs_db(heard: Sequence[Heard], bursts: Sequence[Samples]) -> list[float]:
+    """Return the SNR of each burst that was cut from what was heard, over the whole of its channel."""
+    snrs_db = []
+    for (_, samples), burst, density in zip(heard, bursts, _noise_powers(heard), strict=True):
+        noise = density * min(len(burst) / len(samples), 1)
+        snrs_db.append(to_db(max(mean_power(burst) / noise - 1, 1e-3)) if noise else math.nan)
+    return snrs_db
 
 
 def measured(recording: Recording, mark: Mark, number: int) -> Record:
     """Return the record of a marked burst, with no label."""
-    samples, segment = mark.read(recording, MEASURED_SAMPLES), mark.segment(recording)
-    noise = _noise_power(recording, mark, _spectrum(samples))
+    heard, segment = mark.heard(recording, MEASURED_SAMPLES), mark.segment(recording)
     since = timedelta(seconds=(mark.start - segment.sample_start) / recording.sample_rate)
     return Record(
         recording=recording.path,
@@ -101,7 +114,7 @@ def measured(recording: Recording, mark: Mark, number: int) -> Record:
         sample_count=mark.stop - mark.start,
         time=iso_time(segment.time + since) if segment.time else None,
         duration_s=(mark.stop - mark.start) / recording.sample_rate,
-        **levels(samples, recording.sample_rate, segment.frequency_hz, mark.band_hz, noise),
+        **levels(heard.samples, recording.sample_rate, segment.frequency_hz, mark.band_hz, _noise_powers([heard])[0]),
     )
 
 
@@ -109,8 +122,8 @@ def levels(
     samples: Samples, rate: float, tuned_hz: float | None, band_hz: Band | None = None, noise: float | None = None
 ) -> Fields:
     """Return a record's fields for where a burst lies in frequency, and how strong it is."""
-    spectrum = _spectrum(samples[:MEASURED_SAMPLES])
-    noise = _floor(spectrum) if noise is None else noise
+    spectrum = power_spectrum(samples[:MEASURED_SAMPLES], BINS)
+    noise = float(_floor(spectrum)) if noise is None else noise
     frequencies, bin_hz = np.fft.fftfreq(len(spectrum), 1 / rate), rate / len(spectrum)
     if band_hz is None or band_hz[0] == band_hz[1]:
         occupied = frequencies[spectrum >= min(max(spectrum.max() / DEPTH, 3 * noise), spectrum.max())]
@@ -128,16 +141,15 @@ def levels(
     }
 
 
-def _spectrum(samples: Samples) -> Floats:
-    return power_spectrum(samples, BINS)
+def _floor(spectra: Floats) -> Floats:
+    return np.sort(spectra)[..., int(FLOOR_QUANTILE * spectra.shape[-1])]
 
 
-def _floor(spectrum: Floats) -> float:
-    return float(np.sort(spectrum)[int(FLOOR_QUANTILE * len(spectrum))])
-
-
-def _noise_power(recording: Recording, mark: Mark, spectrum: Floats) -> float:
+def _noise_powers(heard: Sequence[Heard]) -> list[float]:
     """The quiet before a burst may hold another one, and its spectrum's floor holds its sidelobes: take the lower."""
-    before = recording.read(max(mark.start - QUIET_SAMPLES, 0), min(mark.start, QUIET_SAMPLES))
-    quiet = float(np.median(_spectrum(before))) if len(before) == QUIET_SAMPLES else 0.0
-    return min(_floor(spectrum), quiet or math.inf)
+    runs = groupby((each.samples[:MEASURED_SAMPLES] for each in heard), lambda samples: min(len(samples), BINS))
+    noises = np.concatenate([_floor(power_spectra(list(run), size)) for size, run in runs])
+    if known := [place for place, each in enumerate(heard) if len(each.quiet)]:
+        quiet = np.median(power_spectra([heard[place].quiet for place in known], BINS), 1)
+        noises[known] = np.minimum(noises[known], np.where(quiet > 0, quiet, np.inf))
+    return list(map(float, noises))

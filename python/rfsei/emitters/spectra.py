@@ -1,10 +1,11 @@
 """A burst's rough spectrum, and what it shows of the burst's surroundings."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 
 import numpy as np
 
-from ..arrays import Floats, Samples, inner
+from ..arrays import Floats, Samples
 from ..sensing.grouping import DEPTH
 
 BINS_ACROSS = 8  # a burst's band, which blurs its spectral lines and the nulls between its sidelobes
@@ -14,9 +15,16 @@ RISE = 10.0  # above the lowest level so far, at which a skirt has met a neighbo
 
 def power_spectrum(samples: Samples, size: int) -> Floats:
     """Return the power in each bin, scaled so that the mean is the signal's."""
-    size = min(size, len(samples))
-    spectra = np.fft.fft(samples[: len(samples) // size * size].reshape(-1, size) * _window(size))
-    return inner(spectra.T, spectra.T).real / len(spectra)
+    spectrum: Floats = power_spectra([samples], min(size, len(samples)))[0]
+    return spectrum
+
+
+def power_spectra(pieces: Sequence[Samples], size: int) -> Floats:
+    """Return [piece, bin] by one transform. Each piece has `size` samples or more."""
+    frames = [piece[: len(piece) // size * size].reshape(-1, size) for piece in pieces]
+    spectra, counts = np.fft.fft(np.concatenate(frames) * _window(size)), np.array([len(each) for each in frames])
+    sums = np.add.reduceat(spectra.real**2 + spectra.imag**2, np.cumsum(counts) - counts)
+    return sums / counts[:, None].astype(np.float32)
 
 
 def has_clear_skirts(samples: Samples, centre: float, width: float, reach: float) -> bool:

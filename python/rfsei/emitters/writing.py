@@ -13,7 +13,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ..arrays import Integers, Samples, inner
+from ..arrays import Integers, Mask, Samples, inner
 from ..errors import RfseiError, SettingError, require_choice, require_range
 from ..files import PathLike, exists_error, writing_errors
 from ..record import UNKNOWN
@@ -81,29 +81,33 @@ class DatasetWriter:
     def __exit__(self, *exception: object) -> None:
         self.discard()
 
-    def add(self, bursts: Samples, labels: Mapping[str, ArrayLike], snr_db: float = math.nan, position: int = 0) -> int:
-        """Add [burst, sample], which begin at `position` in their bursts, and return how many were usable.
+    def add(
+        self,
+        bursts: Samples | Sequence[Samples],
+        labels: Mapping[str, ArrayLike],
+        snr_db: ArrayLike = math.nan,
+        position: int = 0,
+    ) -> int:
+        """Add [burst, sample] or a list of any lengths, and return how many were usable.
 
-        A label has one value for all, or one for each.
+        They begin at `position` in their bursts. A label or the SNR has one value for all, or one for each.
         """
         first, last = self.layout.part.span
-        texts = {name: np.broadcast_to(np.asarray(labels.get(name, ""), str), len(bursts)) for name in self._values}
-        bursts = bursts[:, first - position : last - position]
-        kept = self._usable(bursts, texts["emitter"])
+        texts = {name: np.full(len(bursts), np.asarray(labels.get(name, ""), str)) for name in self._values}
+        blocks = [bursts] if isinstance(bursts, np.ndarray) else [burst[None] for burst in bursts]
+        blocks = [block[:, first - position : last - position] for block in blocks]
+        lengths = np.repeat([block.shape[1] for block in blocks], [len(block) for block in blocks])
+        kept = self._usable(blocks, lengths, texts["emitter"])
         if not kept.any():
             return 0
-        bursts = bursts if kept.all() else bursts[kept]
-        whole, rest = divmod(bursts.shape[1], self.layout.frame_length)
-        rows = np.zeros(len(bursts), self._row)
-        rows["first_frame"] = self._frames.count + whole * np.arange(len(rows))
-        rows["first_remainder"] = self._remainders.count + rest * np.arange(len(rows))
-        rows["sample_count"], rows["position"], rows["snr_db"] = bursts.shape[1], first, snr_db
+        rows = self._placed(lengths[kept])
+        rows["position"], rows["snr_db"] = first, np.full(len(kept), snr_db)[kept]
         for name, values in texts.items():
             rows[name] = self._codes(name, values[kept])
         self._counts.update(zip(rows["emitter"].tolist(), rows[self._group].tolist(), strict=True))
         with writing_errors(self.path):
-            self._frames.append(bursts[:, : bursts.shape[1] - rest].reshape(-1, self.layout.frame_length))
-            self._remainders.append(bursts[:, bursts.shape[1] - rest :].ravel())
+            for block, own in zip(blocks, kept.reshape(len(blocks), -1), strict=True):
+                self._append_samples(block if own.all() else block[own])
             self._table.append(rows)
         return len(rows)
 
@@ -158,15 +162,27 @@ class DatasetWriter:
             array.file.close()
         shutil.rmtree(self._draft, ignore_errors=True)
 
-    def _usable(self, bursts: Samples, emitters: NDArray[np.str_]) -> NDArray[np.bool_]:
-        if bursts.shape[1] < min(FEWEST_SAMPLES, self.layout.frame_length):
-            self.passed_over[TOO_SHORT] += len(bursts)
-            return np.zeros(len(bursts), bool)
+    def _usable(self, blocks: list[Samples], lengths: Integers, emitters: NDArray[np.str_]) -> Mask:
         with np.errstate(all="ignore"):
-            energy = inner(bursts, bursts).real
-        sound, named = np.isfinite(energy) & (energy > 0), (emitters != UNKNOWN) & (emitters != "")
-        self.passed_over.update({SILENT: int(np.sum(~sound)), NOT_A_RADIO: int(np.sum(sound & ~named))})
+            energy = np.concatenate([inner(block, block).real for block in blocks])
+        long = lengths >= min(FEWEST_SAMPLES, self.layout.frame_length)
+        sound, named = long & np.isfinite(energy) & (energy > 0), (emitters != UNKNOWN) & (emitters != "")
+        for why, unused in ((TOO_SHORT, ~long), (SILENT, long & ~sound), (NOT_A_RADIO, sound & ~named)):
+            self.passed_over[why] += int(np.count_nonzero(unused))
         return sound & named
+
+    def _placed(self, lengths: Integers) -> NDArray[np.void]:
+        """Return the rows of bursts that will be appended next."""
+        rows, (whole, rest) = np.zeros(len(lengths), self._row), np.divmod(lengths, self.layout.frame_length)
+        rows["first_frame"] = self._frames.count + whole.cumsum() - whole
+        rows["first_remainder"] = self._remainders.count + rest.cumsum() - rest
+        rows["sample_count"] = lengths
+        return rows
+
+    def _append_samples(self, bursts: Samples) -> None:
+        whole = bursts.shape[1] // self.layout.frame_length * self.layout.frame_length
+        self._frames.append(bursts[:, :whole].reshape(-1, self.layout.frame_length))
+        self._remainders.append(bursts[:, whole:].ravel())
 
     def _codes(self, name: str, texts: NDArray[np.str_]) -> Integers:
         known = self._values[name]
