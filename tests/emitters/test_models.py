@@ -11,6 +11,7 @@ from flowgraphs import ROOT
 from gnuradio.rfsei import RfseiError, Scan, open_recording
 from gnuradio.rfsei.classify.cnn import SHIPPED_MODEL
 from gnuradio.rfsei.dsp.resample import resample, shift
+from gnuradio.rfsei.emitters import gauges
 from gnuradio.rfsei.emitters.aggregation import multinomial, summed, vote_table
 from gnuradio.rfsei.emitters.balancing import balanced, fit_handicaps
 from gnuradio.rfsei.emitters.dataset import Dataset
@@ -21,8 +22,10 @@ from gnuradio.rfsei.emitters.identifying import EmitterIdentifier
 from gnuradio.rfsei.emitters.marks import detected
 from gnuradio.rfsei.emitters.model import EmitterModel
 from gnuradio.rfsei.emitters.networks import Ensemble, build
+from gnuradio.rfsei.emitters.noise import add_noise
 from gnuradio.rfsei.emitters.recipe import MEMBERS, Recipe
 from gnuradio.rfsei.emitters.training import _checked_export, train
+from gnuradio.rfsei.emitters.views import UNREAD
 from gnuradio.rfsei.emitters.weighing import weigh
 from gnuradio.rfsei.recordings import write_recording
 from gnuradio.rfsei.simulate.channel import noise
@@ -110,6 +113,17 @@ def test_noise_silence_and_other_signals_are_unknown(rng):
     for samples in (noise(rng, 4096), np.zeros(4096, np.complex64), np.ones(4096, np.complex64)):
         assert model.identify(samples)[0] == "unknown"
     assert model.identify(noise(rng, 8)) is None
+
+
+def test_a_wide_training_range_does_not_teach_the_gauges_on_noise(data, rng, monkeypatch):
+    model = train(data, Recipe(frames_per_emitter=200, snr_db=(-10, 40))).model
+    frames = np.concatenate([data.frames(burst)[:4] for burst in range(len(data))])
+    faint, clean = (add_noise(frames, snr_db, rng) for snr_db in (-10, 40))
+    read = [model.embed(each, False).variances[:, 0] for each in (faint, clean)]
+    monkeypatch.setattr(gauges, "readings", lambda bursts, _: np.full((len(bursts), sum(gauges.GROUPS)), UNREAD, "f"))
+    unread = [model.embed(each, False).variances[:, 0] for each in (faint, clean)]
+    assert np.mean(read[0] < unread[0]) < 0.02
+    assert np.mean(read[1] < unread[1]) > 0.1
 
 
 def test_a_seed_gives_one_model(data):

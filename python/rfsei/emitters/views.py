@@ -16,6 +16,7 @@ from .spectra import power_spectrum
 
 WIDE_SNRS_DB, WHOLE_SNRS_DB = (-10.0, 45.0), (10.0, 45.0)
 FAINT_SNRS_DB = (-13.0, -3.0)  # of single frames, which show the model what no evidence looks like
+CLEAN_DB = 20.0  # the top of a given range of SNR, below which the gauges would be taught on noise
 # A burst that is played several times over, under fresh noise, shows what a longer weak one would give.
 LOOPS, SHORTEST_LOOPED, LOOPED_SNRS_DB = 4, 2048, (-11.0, 5.0)
 MOST_COPIES, FEWEST_COPIES = 24, 4
@@ -41,7 +42,7 @@ class Views:
     kind: Floats
     uncentred: Floats
     readings: Floats
-    is_clean: Mask  # neither filtered nor given more noise than the training SNR asks for
+    is_clean: Mask  # not filtered, and with no added noise, or the least that the training SNR allows
 
     def select(self, kept: Mask | slice) -> Self:
         return type(self)(*(getattr(self, field.name)[kept] for field in fields(self)))
@@ -54,6 +55,7 @@ class _Copy:
     is_whole: bool
     is_filtered: bool = False
     is_clean: bool = False
+    is_read: bool = False  # by the gauges, which are slow, and no use on a view far noisier than the clean ones
 
 
 def draw_views(
@@ -84,25 +86,32 @@ def draw_views(
 
 
 def _readings(bursts: Samples, carrier: Floats, copy: _Copy) -> Floats:
-    """The gauges are slow, and no use on a view that has been spoilt."""
-    if copy.is_clean or copy.is_whole:
+    if copy.is_read:
         return gauges.readings(bursts, carrier)
     return np.full((len(bursts), sum(gauges.GROUPS)), UNREAD, np.float32)
 
 
 def _plan(rng: np.random.Generator, lengths: Integers, snr_db: tuple[float, float] | None) -> list[_Copy]:
     count = int(np.clip(min(MOST_ROWS / len(lengths), 2 * MOST_SAMPLES / lengths.sum()), FEWEST_COPIES, MOST_COPIES))
+    quiet = snr_db and (max(snr_db[0], snr_db[1] - CLEAN_DB), snr_db[1])
     copies = []
     for number in range(count):
         is_whole = number < min(WHOLE_COPIES, count // 2)
-        usual = None if number % CLEAN_EVERY == 0 else WHOLE_SNRS_DB if is_whole else WIDE_SNRS_DB
         is_filtered = number % FILTERED_EVERY == FILTERED_EVERY - 1
-        own = lengths if is_whole else _shortened(rng, lengths)
-        copies.append(_Copy(own, snr_db or usual, is_whole, is_filtered, is_clean=not usual and not is_filtered))
-    faint = _Copy(np.minimum(lengths, UNIT), snr_db or FAINT_SNRS_DB, False)
+        is_quiet = number % CLEAN_EVERY == (1 if snr_db else 0)  # copy 0 sets the threshold, so spans a given range
+        usual = snr_db or (WHOLE_SNRS_DB if is_whole else WIDE_SNRS_DB)
+        is_clean, own = is_quiet and not is_filtered, lengths if is_whole else _shortened(rng, lengths)
+        copies.append(_Copy(own, quiet if is_quiet else usual, is_whole, is_filtered, is_clean, is_clean or is_whole))
+    faint = _Copy(np.minimum(lengths, UNIT), _within(FAINT_SNRS_DB, snr_db), False, is_read=bool(snr_db))
     looped = np.where(lengths >= SHORTEST_LOOPED, np.maximum(np.minimum(LOOPS * lengths, LONGEST), lengths), lengths)
-    long = _Copy(looped, snr_db or LOOPED_SNRS_DB, False)
+    long = _Copy(looped, _within(LOOPED_SNRS_DB, snr_db), False)
     return copies + [faint] * (count // FAINT_EVERY) + [long] * (count // LOOPED_EVERY)
+
+
+def _within(usual: tuple[float, float], allowed: tuple[float, float] | None) -> tuple[float, float]:
+    """Spread over all of a wide range, too few views would be faint enough to set the handicaps."""
+    low, high = np.clip(usual, *(allowed or usual)).tolist()
+    return low, high
 
 
 def _shortened(rng: np.random.Generator, lengths: Integers) -> Integers:
