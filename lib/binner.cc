@@ -12,6 +12,8 @@ namespace
 
 // The DC estimate forgets over this many frames: a notch far narrower than a bin.
 constexpr size_t dc_memory = 512;
+constexpr size_t settling_frames = 4;
+constexpr double wildest_jump = 1e10; // in power, which is beyond any receiver's range
 constexpr double loudest = 1e30;
 constexpr size_t piece_samples = 8192;
 
@@ -101,10 +103,20 @@ void binner::bin_frame(const void* samples, copier& copying, const planes& out, 
             std::fill_n(brief, size() / 16, 0);
             return;
         }
-        d_dc_frames = std::min(d_dc_frames + 1, dc_memory);
-        d_dc += mean / double(d_dc_frames);
+        follow_dc(mean);
     }
     d_fft.end(d_sums.data(), brief, copying);
+}
+
+// A corrupt value would stay in the estimate for thousands of frames. It lies in two at most.
+void binner::follow_dc(std::complex<double> error)
+{
+    const double usual = std::min(d_dc_errors[0], d_dc_errors[1]);
+    d_dc_errors = {d_dc_errors[1], std::norm(error)};
+    if (d_dc_frames >= settling_frames && std::norm(error) > wildest_jump * usual)
+        return;
+    d_dc_frames = std::min(d_dc_frames + 1, dc_memory);
+    d_dc += error / double(d_dc_frames);
 }
 
 void binner::store_sums(const planes& out, size_t frame)

@@ -230,3 +230,21 @@ def test_packed_samples_give_what_their_floats_do(mixed_scene, chunk):
     expected = sense((pairs @ [1, 1j] / 32768).astype(np.complex64), 48e3)
     assert len(reported(expected)) >= 2
     np.testing.assert_equal(list(map(vars, sense(pairs, 48e3, chunk))), list(map(vars, expected)))
+
+
+@pytest.mark.parametrize("count", range(40_001, 40_100, 17))
+def test_a_signal_that_is_on_at_the_end_stops_with_the_stream(rng, count):
+    rate, samples = 2e6, white(rng, count)
+    add_band(rng, samples, rate, 300e3, 10e3, 30)
+    assert count - 500 < only(reported(sense(samples, rate)), "carrier").sample_stop <= count
+
+
+@pytest.mark.parametrize("value", [1e12, 5e15, 1e20, np.nan])
+def test_one_corrupt_sample_spoils_no_later_epoch(rng, value):
+    rate = 2e6
+    epoch = DetectorSettings(rate).epoch_samples
+    samples = white(rng, 4 * epoch)
+    samples[epoch // 2] = value
+    add_band(rng, samples, rate, 300e3, 100e3, 15, 3.5 * epoch / rate, 0.002)
+    (found,) = [signal for signal in reported(sense(samples, rate)) if signal.sample_stop > 2 * epoch]
+    assert found.sample_start == pytest.approx(3.5 * epoch, abs=200)

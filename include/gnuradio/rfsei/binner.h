@@ -3,6 +3,7 @@
 
 #include <gnuradio/rfsei/frame_fft.h>
 
+#include <array>
 #include <vector>
 
 namespace gr::rfsei
@@ -46,6 +47,7 @@ public:
 
 private:
     void bin_frame(const void* samples, copier& copying, const planes& out, size_t frame);
+    void follow_dc(std::complex<double> error);
     void store_sums(const planes& out, size_t frame);
 
     frame_fft d_fft;
@@ -54,6 +56,7 @@ private:
     std::vector<char> d_pending;
     std::complex<double> d_dc = 0;
     size_t d_dc_frames = 0;
+    std::array<double, 2> d_dc_errors{}; // their powers, in the last two frames
 };
 
 } // namespace gr::rfsei

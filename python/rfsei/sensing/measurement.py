@@ -81,6 +81,7 @@ def refine_time(signal: Measured, settings: DetectorSettings) -> Measured:
         return signal
     scale = step * settings.sample_rate / core.sample_rate
     start, stop = (signal.excerpt_start + int(place * scale) for place in (first, last + 1))
+    stop = min(stop, signal.excerpt_stop)  # decimation rounds the length up
     if signal.excerpt_start > signal.start:  # it began before the history does
         start = signal.start
     # The samples can hold a neighbour's power too, so the detector's energy sets a limit.
