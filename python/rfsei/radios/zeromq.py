@@ -17,11 +17,11 @@ from .timeline import Timeline
 from .wire import Message, parse_message
 
 PULL = "pull+"
-QUEUED_MESSAGES = 512
+QUEUED_MESSAGES = 128  # of any size, and outside the backlog's bound; the sender and TCP hold more
 LARGEST_MESSAGE = 1 << 26
 # A message of the first size is a chunk as it is. Smaller ones cost less when joined, up to the second.
 UNCOPIED_BYTES, JOINED_BYTES = 1 << 18, 1 << 21
-FETCHED_BYTES = 1 << 25  # at a time, since no backlog counts them yet
+FETCHED_MESSAGES, FETCHED_BYTES = 1024, 1 << 25  # at a time, since no backlog counts them yet
 FIRST_MESSAGE_S = 5.0
 SILENCE_S = 2.0
 NO_SAMPLES = np.empty(0, np.complex64)
@@ -73,7 +73,7 @@ class ZeroMqStream(Radio):
         self._silent_waits = 0 if self._socket.poll(round(1e3 * WAIT_S)) else self._silent_waits + 1
         self._fetched_at = time.monotonic()
         room = FETCHED_BYTES
-        for message in itertools.islice(iter(self._receive, None), QUEUED_MESSAGES):
+        for message in itertools.islice(iter(self._receive, None), FETCHED_MESSAGES):
             self._enter(message)
             if (room := room - message.samples.nbytes) < 0:
                 break
