@@ -81,6 +81,18 @@ def test_the_classifier_names_frames_and_signals():
         assert [record.frequency_hz for record in records] == pytest.approx([416.4e6] * len(starts), abs=15e3)
 
 
+def test_the_classifier_says_what_a_scan_says():
+    path, model = rfsei.demo_fleet_recording(), rfsei.demo_emitter_model()
+    scanned = rfsei.Scan(rfsei.open_recording(path), identify=rfsei.EmitterIdentifier(model)).records()
+    by_block = records_of(rfsei.sigmf_source(path), rfsei.energy_detector(250e3), rfsei.sei_classifier(model))
+    expected, found = (
+        {(record.sample_start, record.offset_hz): (record.emitter, record.emitter_score) for record in records}
+        for records in (scanned, by_block)
+    )
+    assert len(found) >= len(marks())
+    assert found == expected
+
+
 def test_a_stream_with_no_tags_is_judged_in_runs(rng):
     samples = noise(rng, 25 * 128)
     samples[5] = np.nan

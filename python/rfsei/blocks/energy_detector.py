@@ -43,6 +43,8 @@ class SignalOutput(Detecting, MessageInput):
     def _start(self) -> None:
         super()._start()
         self._sensor.receipts = self._paths_from(self.gateway)
+        receivers = {receiver.name() for receiver, _ in glue.downstream(self.gateway)}
+        self._sensor.keeps_unfiltered = "sei_classifier" in receivers  # no other block is worth the copy
 
     def _paths_from(self, sender: gr.basic_block) -> int:
         """Count the connections to `done` that the sender's messages reach."""

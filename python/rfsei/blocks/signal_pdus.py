@@ -5,6 +5,7 @@ from operator import index
 from typing import Any, get_args
 
 import numpy as np
+import pmt
 
 from ..arrays import Samples
 from ..dsp.levels import mean_power, to_db
@@ -13,6 +14,8 @@ from ..radios.timeline import LATEST_DATE_S
 from ..sensing.settings import RATES
 from ..signal import BRIEF_KINDS, Kind, Signal
 from .pdus import LAST_POSITION, Pdu, check_beacons, check_place, field_picker, glue, or_nil, peer_band
+
+UNFILTERED = pmt.intern("unfiltered")
 
 _signal_fields = field_picker(Signal)
 
@@ -27,9 +30,13 @@ def signal_to_pdu(signal: Signal) -> Pdu:
         "duration": (signal.excerpt_stop - signal.excerpt_start) / signal.input_rate,
         **peer_band(signal),
     }
-    return glue.to_pdu(
+    pdu = glue.to_pdu(
         {**ours, **peers, "beacons": or_nil(signal.beacons), "time": _time_tuple(signal.start_time)}, signal.samples
     )
+    if signal.unfiltered is None:
+        return pdu
+    vector = pmt.cdr(glue.to_pdu({}, signal.unfiltered))  # PMT's own binding would convert each sample
+    return pmt.cons(pmt.dict_add(pmt.car(pdu), UNFILTERED, vector), pmt.cdr(pdu))
 
 
 def signal_from_pdu(pdu: Pdu, position: int = 0) -> Signal:
@@ -39,6 +46,8 @@ def signal_from_pdu(pdu: Pdu, position: int = 0) -> Signal:
         meta = _foreign_burst(meta, samples, position)
     time = meta.get("time")
     meta |= {"samples": samples, "start_time": time and sum(time), "beacons": meta.get("beacons") or ()}
+    if (vector := meta.get("unfiltered")) is not None:
+        meta["unfiltered"] = glue.from_pdu(pmt.cons(pmt.make_dict(), vector))[1]
     signal = Signal(**_signal_fields(meta))
     _check_signal(signal)
     return signal
