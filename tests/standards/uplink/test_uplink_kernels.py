@@ -7,10 +7,11 @@ from scipy.special import gammaincc
 
 from gnuradio.rfsei.native import kernels
 from gnuradio.rfsei.simulate.channel import noise
+from gnuradio.rfsei.standards.cellular.ofdm import Numerology
 from gnuradio.rfsei.standards.nr.carrier import Carrier
 from gnuradio.rfsei.standards.uplink import lte, nr
 from gnuradio.rfsei.standards.uplink.pilots import find_pilots
-from gnuradio.rfsei.standards.uplink.transmissions import LONGEST_GAP, gamma_tail
+from gnuradio.rfsei.standards.uplink.transmissions import LONGEST_GAP, gamma_tail, join
 from gnuradio.rfsei.standards.uplink.verifier import SCREEN_THRESHOLD
 
 EXACT_SHARE, EXACT_WORDS = 0.95, 32  # what the finder counts on, for a tabled sequence
@@ -89,3 +90,15 @@ def test_the_gamma_tail_matches_scipy(count, total):
 @pytest.mark.parametrize("slot", [6, 7])
 def test_ltes_gaps_together_take_no_more_than_the_allowed_chance(slot):
     assert sum(1 / lte.gap_choices(slot, gap) for gap in range(1, LONGEST_GAP + 1)) <= 1 + 1e-12
+
+
+@pytest.mark.parametrize(("between", "is_nr"), [(0.1, True), (0.75, False)])
+def test_a_comb_whose_sequence_is_also_between_its_teeth_is_not_nr(rng, between, is_nr):
+    grid = np.pad(noise(rng, 14 * 120).reshape(14, 120), 8)
+    for symbol in (10, 19):
+        grid[symbol, 8:-8] = np.outer(2**0.5 * nr.FAMILY.sequence(60, 0), [1, between]).ravel()
+    grid += noise(rng, grid.size, 0.01).reshape(grid.shape)
+    (transmission,) = join(
+        nr.FAMILY, grid, 0, [pilot for pilot in find_pilots(nr.FAMILY, grid[:, ::2]) if pilot.length == 60]
+    )
+    assert bool(nr.UPLINK.judge(Numerology(15_000, 256), transmission, [], 2e-7)) == is_nr

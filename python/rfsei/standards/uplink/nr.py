@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ...arrays import Integers, Samples
+from ...arrays import Integers, Samples, inner
 from ...dsp.levels import unit_power
 from ...native import kernels
 from ..base import Evidence, Standard, Waveform
@@ -27,6 +27,8 @@ PILOT_GAPS = range(3, SLOT_SYMBOLS + 1)
 EMPTY_COMB = 0.7  # the most power between the pilots, as a share of theirs
 LTE_SLOT_SYMBOLS = 7
 LTE_PILOT_SCORE = 20.0
+OTHER_COMB_SCORE = 12.0  # times the mean that one delay explains of noise
+OTHER_COMB_SHARE = 0.2  # of the energy explained on its own comb; an error of frequency leaks less
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -97,7 +99,7 @@ def _judge(numerology: Numerology, transmission: Transmission, _: list[Transmiss
         return None
     if not transmission.has_data_beside(1):
         return None
-    if numerology.spacing_hz == BASE_SPACING_HZ and _could_be_lte(transmission):
+    if numerology.spacing_hz == BASE_SPACING_HZ and (_could_be_lte(transmission) or _fills_both_combs(transmission)):
         return None
     return transmission.extent(LEAD, SLOT_SYMBOLS)
 
@@ -121,6 +123,17 @@ def _could_be_lte(transmission: Transmission) -> bool:
     # A narrow symbol of data is often uneven by chance, but not nearly as much as a clear comb.
     comb = min(EMPTY_COMB, transmission.comb_ratio() ** 0.25)
     return transmission.comb_ratio(LTE_SLOT_SYMBOLS) < comb or max(scores, default=0) > LTE_PILOT_SCORE
+
+
+def _fills_both_combs(transmission: Transmission) -> bool:
+    """Every other element of LTE's pilot is a Zadoff-Chu sequence too, and on a wrong timing the rest can be weaker."""
+    pilot = max(transmission.pilots, key=lambda pilot: pilot.surprise)
+    first = transmission.parity + FAMILY.comb * pilot.first
+    row = np.append(transmission.grid[pilot.symbol], 0)[first : first + FAMILY.comb * pilot.length]
+    combs = row.reshape(-1, FAMILY.comb).T
+    shares = kernels.best_shares(combs, FAMILY.sequence(pilot.length, pilot.number))
+    own, other = shares * inner(combs, combs).real
+    return bool(shares[1] * pilot.length > OTHER_COMB_SCORE and other > OTHER_COMB_SHARE * own)
 
 
 UPLINK = Uplink("nr_ul", FAMILY, SPACINGS_HZ, (False,), narrowest_hz=360e3, shortest_s=0.45e-3, judge=_judge)
