@@ -12,7 +12,7 @@ from gnuradio.rfsei.simulate.channel import fade, noise
 from gnuradio.rfsei.standards import standard
 from gnuradio.rfsei.standards.base import Excerpt, Stage
 from gnuradio.rfsei.standards.coding.qam import random_qam
-from gnuradio.rfsei.standards.nr import bch
+from gnuradio.rfsei.standards.nr import bch, verifier
 from gnuradio.rfsei.standards.nr.band import Band, Sighting
 from gnuradio.rfsei.standards.nr.block import synchronise
 from gnuradio.rfsei.standards.nr.carrier import Carrier
@@ -112,6 +112,14 @@ def test_a_cell_is_read_again_at_its_offset_and_the_excerpt_stays_as_it_was(rng,
     (finding,) = NR.verify_at(excerpt, cell.block_offset_hz + error_hz).findings
     assert (finding.identity, finding.offset_hz) == (61, pytest.approx(cell.block_offset_hz, abs=300))
     np.testing.assert_array_equal(excerpt.samples, before)
+
+
+def test_a_clear_block_is_read_behind_many_false_sightings(rng, monkeypatch):
+    search = verifier.search_symbols
+    false = [Sighting(9000.0 + 600 * index, 1e6, 0) for index in range(40)]
+    monkeypatch.setattr(verifier, "search_symbols", lambda *given: [*false, *search(*given)])
+    monkeypatch.setattr(verifier, "find_bursts", lambda *_: [])
+    assert identities(received(rng, transmit(rng, Cell(carrier=TEN_MHZ, pci=77, load=1), 0.004), 30)) == [77]
 
 
 def test_a_narrow_radio_reads_the_middle_of_a_block(rng):

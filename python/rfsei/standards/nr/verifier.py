@@ -18,7 +18,7 @@ from . import ssb
 from .band import SEARCH_REACH, Band, Sighting
 from .block import synchronise
 from .bursts import find_bursts, spectrogram
-from .cells import read_cells
+from .cells import CONVINCING_SCORE, read_cells
 from .loaded import search_symbols
 
 SPACINGS_BY_RANGE = ((30_000, 15_000), (120_000,))  # those of one range share a rate, so the widest is first
@@ -37,6 +37,7 @@ SYMBOL_SEARCH_AREA = 400_000  # but one period is searched whatever the width
 AREA_PER_BURST = 25_000
 FEWEST_BURSTS, MOST_BURSTS = 2, 12
 MOST_SIGHTINGS = 10  # followed in each period
+MOST_CONVINCING = 64  # with those that only a clear block may follow; a strong cell's data can outrank its faded PSS
 MOST_FREQUENCIES = 8
 
 
@@ -117,8 +118,10 @@ class _Search:
 
     def _follow(self, band: Band, sightings: Iterable[Sighting]) -> None:
         unsettled = (sighting for sighting in sightings if self._is_open(band, sighting.frequency_hz))
-        for sighting in islice(unsettled, MOST_SIGHTINGS):
-            if len(self._verdicts) < MOST_FREQUENCIES and (block := synchronise(band, sighting)):
+        for rank, sighting in enumerate(islice(unsettled, MOST_CONVINCING)):
+            if len(self._verdicts) == MOST_FREQUENCIES or (rank >= MOST_SIGHTINGS and self._settled_hz):
+                return
+            if (block := synchronise(band, sighting)) and (rank < MOST_SIGHTINGS or block.score > CONVINCING_SCORE):
                 verdict = read_cells(band, block.frequency_hz, block)
                 self._verdicts.append(verdict)
                 if verdict.findings or verdict.stage:
