@@ -54,7 +54,7 @@ class Recorder:
     def __init__(self):
         self.originals, self.calls, self.made = {}, {}, {}
         for name, member in list(vars(kernels).items()):
-            if isinstance(member, type) and not hasattr(member, "__members__") and name != "Turn":
+            if isinstance(member, type) and not hasattr(member, "__members__"):
                 for method, function in list(vars(member).items()):
                     if callable(function) and (method == "__init__" or not method.startswith("_")):
                         self.watch(member, method, getattr(member, method))

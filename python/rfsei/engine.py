@@ -10,15 +10,12 @@ from .arrays import Samples
 from .classify.hybrid import Analyser, Analysis
 from .classify.ledger import Ledger
 from .dsp.packed import MaybePacked
-from .native import kernels
 from .record import Record
 from .sensing.cuts import Cut
 from .sensing.sensor import Skipped
 from .sensing.settings import DetectorSettings
 from .sensing.tuning import Tuning
 from .signal import Receipt, Signal
-
-TURN = kernels.Turn()  # for threads that go in and out of kernels side by side; see bindings/kernels/turn.h
 
 # Returns the record with its emitter, given the signal that it was found in.
 Identify = Callable[[Record, Signal], Record]
@@ -100,10 +97,9 @@ class Scanner:
 
     def push(self, samples: MaybePacked) -> Iterator[Record]:
         """Scan the samples as the iterator is run, and yield the records that are ready."""
-        with TURN:
-            while len(samples):
-                samples = samples[self.sensor.push(samples) :]
-                yield from self._advance()
+        while len(samples):
+            samples = samples[self.sensor.push(samples) :]
+            yield from self._advance()
 
     def poll(self) -> Iterator[Record]:
         """Yield the records that have become ready since the last samples were pushed."""
@@ -144,8 +140,7 @@ class Scanner:
         return self._pending.popleft().analysed
 
     def _analyse(self, cut: Cut) -> Analysis:
-        with TURN:
-            return self.analyser.analyse(cut())
+        return self.analyser.analyse(cut())
 
     def _enter(self, analysed: Future[Analysis]) -> list[Record]:
         analysis = analysed.result()

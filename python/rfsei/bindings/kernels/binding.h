@@ -1,8 +1,6 @@
 // SPDX-License-Identifier: GPL-3.0-or-later
 #pragma once
 
-#include "turn.h"
-
 #include <gnuradio/rfsei/common.h>
 
 #include <pybind11/complex.h>
@@ -43,7 +41,6 @@ struct kept_floating_point_mode {
 template <typename Work> auto without_gil(Work work)
 {
     const py::gil_scoped_release released;
-    const turn::pause paused;
     const kept_floating_point_mode kept;
     return work();
 }
