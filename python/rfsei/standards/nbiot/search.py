@@ -25,7 +25,7 @@ LEAST_SCREENED = 0.95  # of that; a sliver of one more frame would cost as much 
 LOWEST_RATE = 252e3  # that is screened; in less, every band would hold most of the same bins
 STEPS = 280  # windows in a frame: two for each symbol
 SYMBOL_S = 2 * FRAME_S / STEPS  # with its prefix
-OVERLAP = 0.5  # of a step, by which windows fade into each other; hard edges would let a strong neighbour in
+OVERLAP = 1 / 3  # of a step, by which windows fade into each other; hard edges would let a strong neighbour in
 BAND = 6  # bins, which are twice the symbol rate apart
 BAND_STEP = 2
 PHASES = 24
@@ -33,7 +33,7 @@ APART = (2 * len(COVER), 2)  # steps and bands over which one NPSS shows
 OVERHANG_HZ = 50e3
 CLEAR = 0.3
 LEVEL_STRIDE = 19  # windows between those that measure a band's level
-SCREEN_DEVIATIONS = 4.7  # noise gives about one candidate in 20 MHz
+SCREEN_DEVIATIONS = 4.3  # noise gives a few candidates in 20 MHz
 
 COARSE = Numerology(BASE_SPACING_HZ, 16)
 SNIPPET = 240  # samples
