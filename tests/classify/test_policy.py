@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from gnuradio.rfsei.classify import hybrid
+from gnuradio.rfsei.classify import cells, hybrid
 from gnuradio.rfsei.classify.hybrid import Analyser, Analysis
 from gnuradio.rfsei.classify.ledger import Ledger
 from gnuradio.rfsei.signal import Signal
@@ -138,4 +138,15 @@ def test_a_burst_is_no_news_if_its_energy_is_that_of_two_packets_proved_side_by_
     place = {"sample_start": 200_000, "sample_count": 6000, "bandwidth_hz": 2.6e6, "power_dbfs": power_dbfs}
     burst = excerpt(signal_id=1, kind="burst", continues=False, **place)
     burst = replace(burst, excerpt_start=200_000, excerpt_stop=206_000)
+    assert [record.label for record in enter(ledger, burst)] == labels
+
+
+@pytest.mark.parametrize(("between_hz", "labels"), [(180e3, []), (4.5e6, ["unknown"])])
+def test_a_cell_does_not_grow_past_a_wide_neighbour(monkeypatch, between_hz, labels):
+    credulous = replace(standard("nr_dl"), is_more_of_carrier=lambda *given: True)
+    monkeypatch.setattr(cells, "standard", lambda label: credulous if label == "nr_dl" else standard(label))
+    ledger = Ledger()
+    block = replace(CELL, label="nr_dl", offset_hz=6e6, bandwidth_hz=3.6e6)
+    enter(ledger, excerpt(kind="probe", bandwidth_hz=RATE), block, replace(CELL, bandwidth_hz=between_hz))
+    burst = excerpt(signal_id=1, kind="burst", continues=False, offset_hz=-6e6, bandwidth_hz=2e6)
     assert [record.label for record in enter(ledger, burst)] == labels

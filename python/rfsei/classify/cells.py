@@ -8,6 +8,7 @@ from ..record import Record
 from ..sensing.looks import RETRIES
 from ..signal import Footprint, Signal
 from ..standards import standard
+from ..standards.base import NARROW_CELL_HZ
 from .describe import during, widened
 
 SAME_CENTRE_HZ = 2e3
@@ -116,7 +117,7 @@ class Cells:
         """Widen a cell over the signal, if that is more of a carrier whose width nothing else tells."""
         for cell in self._open:
             belongs = standard(cell.record.label).is_more_of_carrier if cell.record.proof else None
-            if cell.direction != signal.direction:
+            if cell.direction != signal.direction or self._is_cut_off(cell, signal):
                 continue
             if belongs and belongs(signal.excerpt(), cell.sync_hz - signal.offset_hz, cell.record.evidence):
                 for sharer in self._open:
@@ -124,6 +125,16 @@ class Cells:
                         sharer.widen(signal)
                 return True
         return False
+
+    def _is_cut_off(self, cell: _Cell, signal: Signal) -> bool:
+        """Say whether another wide cell lies between the two, as none does within one carrier."""
+        low_hz, high_hz = sorted((cell.sync_hz, signal.offset_hz))
+        places = (
+            Footprint.of(other.record)
+            for other in self._open
+            if other.direction == cell.direction and other.record.bandwidth_hz > NARROW_CELL_HZ
+        )
+        return any(low_hz < place.low_hz and place.high_hz < high_hz for place in places)
 
     def _note(self, identity: Hashable, record: Record, signal: Signal, alone: bool) -> None:
         cell = next((cell for cell in self._open if cell.identity == identity and _same(cell, record, signal)), None)
